@@ -1,5 +1,6 @@
 # ruff: noqa: E501
 import json
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -89,3 +90,12 @@ def test_numbers():
     values = [(999.96e-6, "duration"), (2500.0, "duration"), (3 * 2**20, "bytes"), (8.0, "bytes")]
     assert [format_value(*v) for v in values] == ["1.000 ms", "2500 s", "3.000 MiB", "8 B"]
     assert [format_change(c) for c in (-1e-7, 0.0234, -0.5)] == ["+0.00%", "+2.34%", "-50.0%"]
+
+
+def test_a_file_that_is_named_for_its_benchmark_is_not_said_twice(cli, tmp_path):
+    for side in ("old", "new"):
+        for file in ("copy.json", "other.v2.JSON"):
+            write(tmp_path / side / file, sweep([1.0], "copy", device=None))
+    lines = cli("compare", tmp_path / "old", tmp_path / "new").out.splitlines()
+    assert [re.split(" {2,}", line)[1] for line in lines[1:3]] == ["copy", "other.v2: copy"]
+    assert "Suite shift: +0.00% (host, the median of 2)." in lines

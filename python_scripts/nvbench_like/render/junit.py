@@ -12,7 +12,7 @@ def render_junit(comparison: Comparison) -> str:
     suite = ElementTree.SubElement(root, "testsuite", name="nvbench-like")
     for shift in comparison.shifts:
         if shift.fails:
-            name = text.printable(f"{shift.metric} on {shift.device}")
+            name = text.shift_label(shift)
             case = ElementTree.SubElement(suite, "testcase", classname="suite shift", name=name)
             message = f"the median state changed by {text.format_change(shift.change)}"
             ElementTree.SubElement(case, "failure", type="slower", message=message)

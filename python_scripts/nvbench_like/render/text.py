@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from nvbench_like.results import metric_label
-from nvbench_like.verdict.model import FAILED, UNDECIDED, Change, Comparison, Row, Verdict
+from nvbench_like.verdict.model import FAILED, UNDECIDED, Change, Comparison, Row, Shift, Verdict
 
 _DECIMAL = ("", "K", "M", "G", "T", "P")
 _UNITS: dict[str, tuple[float, int, Sequence[str]]] = {
@@ -76,8 +76,13 @@ def format_interval(change: Change) -> str:
 
 def benchmark_label(row: Row) -> str:
     """With the file, if folders are compared: several executables may use one name."""
-    prefix = f"{row.file.removesuffix('.json')}: " if row.file else ""
-    return printable(prefix + row.state.benchmark)
+    name, file = row.state.benchmark, row.file.rpartition(".")[0]
+    return printable(name if file in ("", name) else f"{file}: {name}")
+
+
+def shift_label(shift: Shift) -> str:
+    """Such as `cold on NVIDIA H200`. Host times need no place."""
+    return printable(shift.kind if shift.device == "host" else f"{shift.kind} on {shift.device}")
 
 
 def row_cells(row: Row, every_metric: bool = False) -> Iterator[Cells]:
@@ -119,11 +124,8 @@ def headline(comparison: Comparison) -> str:
 def summary_lines(comparison: Comparison) -> list[str]:
     """What the reader needs besides the headline, the warnings and the rows."""
     lines = [
-        printable(
-            f"Suite shift: {format_change(shift.change)} ({shift.metric} on {shift.device}, "
-            f"the median of {shift.states:,})"
-            + (", too much for the machine's drift." if shift.fails else ".")
-        )
+        f"Suite shift: {format_change(shift.change)} ({shift_label(shift)}, the median of "
+        f"{shift.states:,})" + (", too much for the machine's drift." if shift.fails else ".")
         for shift in comparison.shifts
     ]
     if (resolution := comparison.resolution) is not None:

@@ -19,7 +19,7 @@ def render_json(comparison: Comparison) -> str:
         "shifts": [
             {
                 "device": shift.device,
-                "kind": shift.metric,
+                "kind": shift.kind,
                 "change": shift.change if math.isfinite(shift.change) else None,
                 "states": shift.states,
                 "fails": shift.fails,

@@ -85,7 +85,7 @@ class Shift(Struct, frozen=True):
     """The median change of one kind of time over the states of one device."""
 
     device: str
-    metric: str
+    kind: str
     """A label such as `cold`."""
     change: float
     states: int
