@@ -190,3 +190,11 @@ def test_a_request_that_matches_nothing_is_an_error(compare, flags, cause):
     judged = compare(GRID, GRID, *flags.split())
     assert judged.code == 2
     assert cause in judged.err
+
+
+def test_a_list_keeps_a_type_that_has_a_comma(compare):
+    types = ["I8", "F64", "pair<int, int>", "a<b", "c>d"]
+    content = document(benchmark("x", [state(axes={"T": name}) for name in types]))
+    for wanted in (types[1:3], types[3:]):
+        states = compare(content, content, "-a", f"T=[{','.join(wanted)}]").report["states"]
+        assert [each["axis_values"]["T"] for each in states] == wanted

@@ -1,4 +1,4 @@
-"""`-b` and `-a`: which states to compare. The grammar and scopes are the executables'."""
+"""`-b` and `-a`: which states to compare. As in the executables, but they only ever narrow."""
 
 import difflib
 import math
@@ -104,7 +104,18 @@ def _parse_axis(spec: str) -> AxisFilter:
     words = [word.strip() for word in text[1:-1].split(",")]
     if not all(words):
         raise InputError(f"-a {spec!r}: a value in the list is empty")
-    return AxisFilter(spec, axis, is_pow2, words)
+    return AxisFilter(spec, axis, is_pow2, list(dict.fromkeys(words + _type_names(text[1:-1]))))
+
+
+def _type_names(items: str) -> list[str]:
+    """Splits a list as a type axis does, where `pair<int, int>` is one value."""
+    names, start, depth = [], 0, 0
+    for position, letter in enumerate(items + ","):
+        depth = max(depth + (letter in "<(") - (letter in ">)"), 0)
+        if letter == "," and depth == 0:
+            names.append(items[start:position].strip())
+            start = position + 1
+    return names
 
 
 def _number(word: str) -> float | None:
