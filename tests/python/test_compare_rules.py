@@ -88,7 +88,18 @@ def test_a_bad_profile_is_refused(compare, tmp_path, content, cause):
 def test_a_profile_needs_two_distinct_runs(cli, tmp_path):
     file = write(tmp_path / "a.json", sweep([1]))
     assert "no noise to learn" in cli("profile", file, "-o", tmp_path / "p").err
+    assert "a folder is one run" in cli("profile", tmp_path, "-o", tmp_path / "p").err
     assert "named twice" in cli("profile", file, file, "-o", tmp_path / "p").err
+
+
+def test_a_profile_learns_each_gpu_model_apart(cli, tmp_path):
+    files = [
+        write(tmp_path / f"{seconds}.json", document(benchmark("x", [state(seconds)]), gpus=[gpu]))
+        for gpu, seconds in [("H100", 1.0), ("T4", 9.0), ("H100", 1.01), ("T4", 9.9)]
+    ]
+    assert cli("profile", *files, "-o", tmp_path / "p").code == 0
+    sigmas = {e["device"]: e["sigma"] for e in json.loads((tmp_path / "p").read_text())["states"]}
+    assert sigmas == pytest.approx({"H100": np.log(1.01) / 2**0.5, "T4": np.log(1.1) / 2**0.5})
 
 
 def test_a_small_suite_shift_is_drift_and_never_the_same(compare):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nvbench_like.errors import InputError
 from nvbench_like.results import Run, StateKey, read_run, result_files
@@ -63,18 +64,26 @@ def match_states(
     states = [state for trial in trials for run in trial.runs for state in run.states()]
     policy.selection.check(states, describe(baseline, candidate))
     by_file = all(trial.is_folder for trial in trials)
+    by_position = policy.baseline_devices or policy.candidate_devices
     matches: dict[Place, Match] = {}
     for is_candidate, side in enumerate((baseline, candidate)):
         chosen = policy.candidate_devices if is_candidate else policy.baseline_devices
         for number, trial in enumerate(side):
-            by_position = policy.baseline_devices or policy.candidate_devices
             devices = _chosen_devices(trial, chosen) if by_position else ()
-            aliases = {} if by_position else _aliases(trials[0], trial, policy)
+            aliases = _aliases(trials[0], trial, policy) if candidate and not by_position else {}
             for place, measurement in _places(trial, by_file, aliases, devices):
                 if policy.selection.admits(measurement.state):
                     match = matches.get(place) or matches.setdefault(place, Match(place))
                     match.add(bool(is_candidate), number, measurement)
     return list(matches.values())
+
+
+def match_reruns(trials: Sequence[Trial], policy: Policy) -> list[Match]:
+    """Runs of unchanged code, which stand on both sides. Each GPU model has its own matches."""
+    return [
+        replace(match, candidate=match.baseline, candidate_trials=match.baseline_trials)
+        for match in match_states(trials, (), policy)
+    ]
 
 
 def describe(*sides: Sequence[Trial]) -> str:

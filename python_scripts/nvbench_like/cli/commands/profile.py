@@ -27,19 +27,18 @@ def add_parser(subparsers: Subparsers) -> None:
 def run(args: argparse.Namespace) -> int:
     from nvbench_like.render.text import printable
     from nvbench_like.verdict.compare import copied_runs
-    from nvbench_like.verdict.matching import Trial, match_states
+    from nvbench_like.verdict.matching import Trial, match_reruns
     from nvbench_like.verdict.profile import learn_profile, write_profile
     from nvbench_like.verdict.series import collect_series
 
     policy = selection_policy(args)
     trials = [Trial.read(path) for path in distinct_runs(args.runs)]
     check_writable([args.output], (run.path for trial in trials for run in trial.runs))
-    series = collect_series(match_states(trials, trials, policy), policy)
+    series = collect_series(match_reruns(trials, policy), policy)
     profile = learn_profile(series, both_sides=False)
     if profile is None:
-        raise InputError(
-            "no state was measured in two of these runs, so there is no noise to learn"
-        )
+        hint = "; a folder is one run, so name its files" if trials[0].is_folder else ""
+        raise InputError(f"no state was measured in two runs, so there is no noise to learn{hint}")
     for warning in copied_runs(trials):
         print(f"warning: {printable(warning)}", file=sys.stderr)
     write_profile(args.output, profile)
