@@ -32,6 +32,18 @@ def selected(args, entry, name, is_nvbench):
     return not wanted or (name in wanted and n in (wanted[name] or [n]))
 
 
+def nvbench_refusal(settings, args):
+    """NVBench takes only the flags that it knows, and a criterion only before its parameters."""
+    known = {"-q", "-d", "-b", "-a", "--json", "--min-samples", "--min-time", "--max-noise"}
+    known |= set(settings.get("help", "").split())
+    flags = [word for word in args if word.startswith("-")]
+    if unknown := set(flags) - known:
+        return f"unrecognised: {unknown}"
+    if "--stopping-criterion" in flags[flags.index("--min-time") :]:
+        return "the criterion comes after its parameters"
+    return None
+
+
 def answer(settings, args):
     """What a flag that measures nothing prints, or None."""
     if "--version" in args:
@@ -57,6 +69,8 @@ def main(path, *args):
     settings = json.loads(Path(path).read_text())
     if (text := answer(settings, args)) is not None:
         return 0, text
+    if settings.get("nvbench") and (refusal := nvbench_refusal(settings, args)):
+        return 1, refusal
     log = Path(path).with_name("calls.log")
     earlier = log.read_text().splitlines() if log.exists() else []
     rng = random.Random(len(earlier))

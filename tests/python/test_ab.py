@@ -146,6 +146,14 @@ def test_our_flags_go_before_any_benchmark_and_yield_to_the_users(ab):
     assert stand_in.value_of(args, "-d") == "0"
 
 
+@pytest.mark.parametrize("own", ["--precision=0.1", "--max-noise=1"])
+@pytest.mark.parametrize("other", [{}, {"nvbench": True}])
+def test_a_command_with_its_own_stopping_rule_keeps_it(ab, own, other):
+    ab({"args": [own]}, other)
+    args = next(call["args"] for call in ab.calls if call["side"] == "a")
+    assert not {"--stopping-criterion", "--max-time", "--min-time"} & set(args)
+
+
 def test_a_machine_without_gpus_gets_no_device_flag(ab):
     ab({"gpus": 0}, {"gpus": 0})
     assert "-d" not in ab.calls[0]["args"]
@@ -159,6 +167,12 @@ def test_nvbench_executables_are_narrowed_with_their_own_flags(ab):
     assert last["a"]["ran"] == last["b"]["ran"] == ["copy N=1"]
     assert not {"--states", "--max-time", "--stopping-criterion"} & set(last["a"]["args"])
     assert stand_in.value_of(last["b"]["args"], "--batch-target-time") == "0.025"
+
+
+def test_a_name_that_nvbench_may_read_as_an_index_is_never_passed(ab):
+    old = {"nvbench": True, "times": {"1d_copy": [1e-3], "sort": [1e-3]}}
+    assert ab(old, old | {"times": {"1d_copy": [1.05e-3], "sort": [1e-3]}}) == 1
+    assert not any("-b" in call["args"] for call in ab.calls)
 
 
 def test_against_nvbench_we_measure_by_its_method(ab):
@@ -181,7 +195,7 @@ def test_a_run_cut_short_judges_what_it_has(ab, monkeypatch, rounds, mild, stop,
     assert ab({}, {"times": {"copy": [2e-3, 1.03e-3, 1e-3, 1e-3]}}, "--budget", 999) == code
     assert (ab.verdicts[0], ab.verdicts[1]) == ("slower", mild)
     assert f"{rounds} interleaved round" in ab.outcome.out
-    assert "larger --budget" in ab.outcome.out
+    assert ("--budget ran out" in ab.outcome.out) == (stop is TimeoutError)
 
 
 def test_the_budget_ends_a_process_that_hangs(real_ab):

@@ -1,6 +1,7 @@
 """A benchmark command, and the flags that make it measure some states briefly."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,9 +15,11 @@ _SOME_STATE_FAILED = 2
 _BENCHMARK_FLAGS = {"-b", "--benchmark"}
 _DEVICE_FLAGS = {"-d", "--device", "--devices"}
 _STOPPING_FLAGS = {
-    *("--stopping-criterion", "--min-time", "--max-noise"),
+    *("--stopping-criterion", "--precision", "--max-time", "--min-time", "--max-noise"),
     *("--max-angle", "--min-r2", "--target-samples"),
 }
+_READS_AS_INDEX = re.compile(r"\s*[+-]?\d")
+"""NVBench reads a number's prefix, so its `-b 2d_stencil` may run the benchmark with index 2."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Executable:
             wanted |= self._nvbench_flags()
         elif not self._given & _STOPPING_FLAGS:
             wanted |= {"--stopping-criterion": "precision", "--max-time": _SECONDS}
+            wanted |= {"--batch-target-time": _SECONDS}  # For a command with --method nvbench.
         if device is None and not self._given & _DEVICE_FLAGS and self._may_use_several_gpus():
             device = 0
         flags = [word for pair in wanted.items() if pair[0] not in self._given for word in pair]
@@ -118,7 +122,7 @@ def _narrowing_flags(states: Sequence[State], plan: Run) -> list[str]:
     for state in states:
         wanted.setdefault(state.benchmark, []).append(state)
     names = [benchmark.name for benchmark in plan.benchmarks]
-    is_ambiguous = len(set(names)) < len(names) or any(name.isdigit() for name in wanted)
+    is_ambiguous = len(set(names)) < len(names) or any(map(_READS_AS_INDEX.match, wanted))
     if is_ambiguous or any(key.repeat for key, _ in plan.keyed_states()):
         return []
     flags = []

@@ -29,6 +29,7 @@ from nvbench_like.verdict.series import Series
 from nvbench_like.words import counted
 
 _ROUNDS_FOR_PROFILE = 10
+_OUT_OF_BUDGET, _INTERRUPTED = "The --budget ran out", "The run was interrupted"
 
 
 class Request(Struct, frozen=True):
@@ -62,17 +63,17 @@ def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
             tables.thresholds(series), tables.groups(series), session.state_numbers
         )
         test.add_round(session.differences())
-        cut_short: BaseException | None = None
+        cut_short = ""
         try:
             full_rounds = _ROUNDS_FOR_PROFILE if request.wants_profile and series else 0
             run_rounds(test, session.play, order, full_rounds)
         except (TimeoutError, KeyboardInterrupt) as error:
-            cut_short = error
+            cut_short = _OUT_OF_BUDGET if isinstance(error, TimeoutError) else _INTERRUPTED
             test.stop()
     profile = learn_profile(series, both_sides=True)
     seconds = time.monotonic() - start
-    comparison = _conclude(session, test, policy, profile, seconds, cut_short is not None)
-    return Outcome(comparison, profile, isinstance(cut_short, KeyboardInterrupt))
+    comparison = _conclude(session, test, policy, profile, seconds, cut_short)
+    return Outcome(comparison, profile, cut_short == _INTERRUPTED)
 
 
 def _executables(request: Request, deadline: Deadline) -> list[Executable]:
@@ -90,8 +91,9 @@ def _conclude(
     policy: Policy,
     profile: Profile | None,
     seconds: float,
-    cut_short: bool,
+    cut_short: str,
 ) -> Comparison:
+    """`cut_short` says what ended the rounds early, if anything did."""
     series, notes = session.series, []
     warnings = doubts(session.matches, series, policy)
     if test.rounds < LOOKS[0] and series:
@@ -99,12 +101,12 @@ def _conclude(
         warnings.append(f"With under {LOOKS[0]} rounds, the runs were judged as separate ones.")
     else:
         judgement, shifts = test.judgement, _shifts(session, test.judgement)
-    changes = describe_changes(series, judgement, _advise_more_time if cut_short else _advise)
+    changes = describe_changes(series, judgement, _advise_more_rounds if cut_short else _advise)
     for position in np.flatnonzero(test.trimmed).tolist():
         changes[position] = replace(changes[position], advice="judged on the undisturbed rounds")
     rows = make_rows(session.matches, series, changes, policy)
     if cut_short and any(row.undecided for row in rows):
-        notes.append("The run was stopped before every state was decided.")
+        notes.append(f"{cut_short} before every state was decided.")
     if profile and session.is_one_build:
         notes.append(f"Both sides are one build, so this is the noise here. {profile.describe()}")
     return Comparison(
@@ -127,8 +129,8 @@ def _shifts(session: Session, judgement: Judgement) -> list[Shift]:
     ]
 
 
-def _advise_more_time(_series: Series, _verdict: Verdict, _high: float) -> str:
-    return "give it a larger --budget"
+def _advise_more_rounds(_series: Series, _verdict: Verdict, _high: float) -> str:
+    return "needs more rounds"
 
 
 def _advise(series: Series, _verdict: Verdict, high: float) -> str:
