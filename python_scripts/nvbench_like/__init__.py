@@ -1,4 +1,8 @@
-"""Read, compare and report benchmark results."""
+"""Read benchmark results. The command `nvbench-like` compares and reports them.
+
+The public names are those in `__all__`, and `nvbench_like.bench` where that is installed. Every
+other module is internal to the command, and may change in any release.
+"""
 
 import pkgutil
 

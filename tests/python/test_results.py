@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+import nvbench_like
 from builders import COLD, HOST, as_nvbench, benchmark, document, item, state, sweep, write
 from nvbench_like import files
 from nvbench_like.errors import InputError
@@ -58,6 +59,12 @@ def test_a_file_past_the_limit_is_not_read(tmp_path):
         file.truncate(files.MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match="limit of 2 GiB"):
         read_run(tmp_path / "r.json")
+
+
+@pytest.mark.parametrize("name", ["absent.json", "x" * 5000], ids=["absent", "too long"])
+def test_load_raises_only_its_own_error_for_a_bad_path(tmp_path, name):
+    with pytest.raises(InputError, match=name):
+        nvbench_like.load(tmp_path / name)
 
 
 def test_sparse_summaries_are_read(tmp_path):

@@ -47,13 +47,16 @@ def parse_run(document: object, path: Path) -> Run:
 
 def result_files(path: Path) -> list[Path]:
     """The JSON files directly in a folder, by name; anything else stands for itself."""
-    if not path.is_dir():
-        return [path]
-    files = sorted(
-        file
-        for file in path.iterdir()
-        if file.suffix.lower() == ".json" and not file.name.startswith(".") and not file.is_dir()
-    )
+    try:
+        if not path.is_dir():
+            return [path]
+        files = sorted(filter(_is_json_file, path.iterdir()))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from error
     if not files:
         raise InputError(f"{path}: this folder has no .json file")
     return files
+
+
+def _is_json_file(path: Path) -> bool:
+    return path.suffix.lower() == ".json" and not path.name.startswith(".") and not path.is_dir()

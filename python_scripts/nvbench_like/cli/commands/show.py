@@ -1,4 +1,4 @@
-"""`nvbench-like show`"""
+"""`nvbench-like show`: result files as tables or as CSV."""
 
 import argparse
 from pathlib import Path
