@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import signal
 import sqlite3
 import subprocess
@@ -88,7 +89,9 @@ def test_check_names_the_state_and_the_commit_range(cli, slowed):
     code, out, _ = cli("history", "check", "--db", slowed, "--json", "steps.json")
     assert code == 1
     assert "copy [N=2] cold" in out and "c19..c20" in out and "1 new slowdown." in out
-    [step] = json.loads(Path("steps.json").read_text())["steps"]
+    document = json.loads(Path("steps.json").read_text())
+    assert document["format"] == 1
+    [step] = document["steps"]
     assert (step["state"], step["verdict"], step["first_after"]) == ("N=2", "slower", "c20")
     assert step["change"] == pytest.approx(0.05, abs=0.003)
     assert cli("history", "check", "--db", slowed, "--threshold", "6").code == 0
@@ -129,6 +132,11 @@ def test_an_accepted_step_passes_and_the_next_one_fails(cli, slowed, which):
     assert code == 1 and "c29..c30" in out and "1 new slowdown." in out
 
 
+def test_the_command_that_check_suggests_works_as_printed(cli, slowed):
+    suggested = cli("history", "check", "--db", slowed).out.partition("intended: nvbench-like")[2]
+    assert "New ones left: 0." in cli(*shlex.split(suggested)).out
+
+
 @pytest.mark.parametrize("which", [["c19"], ["c20..c25"], ["c20", "-b", "other"]])
 def test_accepting_something_else_leaves_the_step(cli, slowed, which):
     fill(slowed, times(1), name="other")
@@ -149,7 +157,7 @@ def test_an_accepted_creep_that_goes_on_is_news_again(cli, db):
     ("arguments", "cause"),
     [
         (["accept", "c99"], "no commit 'c99'"),
-        (["accept", "c"], "30 commits in the history start with 'c'"),
+        (["accept", "c"], "no commit 'c'"),
         (["accept", "c20..c19"], "on no branch"),
         (["accept", "c20", "-b", "cpoy"], "no benchmark 'cpoy'"),
         (["check", "--branch", "main"], "no branch 'main'"),
@@ -161,6 +169,13 @@ def test_an_accepted_creep_that_goes_on_is_news_again(cli, db):
 def test_mistakes_are_named(cli, slowed, arguments, cause):
     code, _, err = cli("history", *arguments, "--db", slowed)
     assert code == 2 and cause in err
+
+
+def test_a_hash_may_be_cut_short(cli, db):
+    for name in ("ab1" + 37 * "0", "ab2" + 37 * "0"):
+        add_runs(db, [as_run(builders.sweep([1e-3]))], name)
+    assert cli("history", "accept", "--db", db, "ab1..ab2").code == 0
+    assert "2 commits in the history start with" in cli("history", "accept", "--db", db, "ab").err
 
 
 def test_branches_and_devices_have_their_own_timelines(cli, db):
@@ -183,6 +198,15 @@ def test_times_that_were_measured_differently_are_never_joined(cli, db):
     assert code == 0 and "12 series" in out
 
 
+def test_series_of_one_name_say_what_differs(cli, db):
+    table = times(30, states=1)
+    table[20:] *= 1.05
+    for cache in ("cold", "warm"):
+        fill(db, table, cache=cache)
+    out = cli("history", "check", "--db", db).out
+    assert "copy [N=0] cold (cache=cold)" in out and "copy [N=0] cold (cache=warm)" in out
+
+
 def test_failed_and_unusable_times_are_gaps(db):
     states = [builders.state(t, {"N": n}) for n, t in enumerate([1e-3, 0.0, np.inf, np.nan])]
     states.append(builders.state(axes={"N": 4}, status="crashed"))
@@ -203,6 +227,12 @@ def test_adding_again_changes_nothing(cli, db, result):
     copy.write_text(json.dumps(json.loads(result.read_text()), indent=1), encoding="utf-16")
     assert "already there" in cli("history", "add", copy, "--db", db, "--commit", "a").out
     assert dump(db) == before
+
+
+def test_a_stale_result_at_a_new_commit_gets_a_warning(cli, db, result):
+    assert cli("history", "add", result, "--db", db, "--commit", "a").err == ""
+    code, _, err = cli("history", "add", result, "--db", db, "--commit", "b")
+    assert code == 0 and "has the very times of commit a" in err
 
 
 def test_runs_of_one_commit_are_averaged(db):
@@ -292,6 +322,15 @@ def test_git_orders_the_commits_that_it_knows(cli, git, result):
     assert commits(Path("history.db")) == [[hashes[0], "nightly", hashes[1], hashes[2]]]
 
 
+def test_a_build_number_is_not_the_start_of_a_hash(cli, git, result):
+    head = ""
+    while not head[:4].isdecimal():
+        git("commit", "-q", "--allow-empty", "-m", "another hash")
+        head = git("rev-parse", "HEAD")
+    cli("history", "add", result, "--db", "history.db", "--commit", head[:4])
+    assert commits(Path("history.db")) == [[head[:4]]]
+
+
 def test_shallow_clones_are_ordered_by_time(cli, git, result, tmp_path, monkeypatch):
     hashes = []
     for day in (1, 2):
@@ -340,13 +379,37 @@ def test_a_killed_add_loses_nothing(cli, slowed):
     assert os.listdir(slowed.parent) == ["history.db"]  # noqa: PTH208
 
 
-def test_an_older_schema_is_migrated_and_a_newer_one_refused(cli, slowed, monkeypatch):
+def test_an_older_schema_is_migrated_and_a_newer_one_refused(cli, slowed, result, monkeypatch):
     with monkeypatch.context() as future:
         future.setattr(database, "MIGRATIONS", [*database.MIGRATIONS, ["CREATE TABLE more (x)"]])
         assert "c19..c20" in cli("history", "check", "--db", slowed).out
     assert "CREATE TABLE more (x);" in dump(slowed)
-    code, _, err = cli("history", "check", "--db", slowed)
-    assert code == 2 and "upgrade" in err
+    before = slowed.read_bytes()
+    readers = ["history", "check", "--db"], ["compare", result, "--history"]
+    for command in (*readers, ["history", "add", result, "--commit", "a", "--db"]):
+        code, _, err = cli(*command, slowed)
+        assert code == 2 and "schema version 2" in err and "upgrade nvbench-like" in err
+    assert slowed.read_bytes() == before
+
+
+def released_run():
+    """What history_v1.sql holds."""
+    states = [
+        builders.state(1e-3, {"T": "I32", "N": 8, "F": 0.5}, times={builders.BATCH: 9e-4}),
+        builders.state(2e-3, {"T": "I32", "N": 9, "F": 0.5}, device=None),
+        builders.state(axes={"T": "I64", "N": 8, "F": 0.5}, status="skipped"),
+    ]
+    return as_run(builders.document(builders.benchmark("sort", states), cpu="Test CPU"))
+
+
+def test_a_file_of_the_first_release_is_continued(db):
+    old = Path("old.db")
+    with closing(sqlite3.connect(old)) as connection:
+        connection.executescript(Path(__file__).with_name("history_v1.sql").read_text())
+    assert not add_runs(old, [released_run()], "a", "main")[0].is_new
+    add_runs(old, [released_run()], "b", "main")
+    points = [np.exp(trend.log_times) for each in read_timelines(old) for trend in each.trends]
+    np.testing.assert_allclose(points, [[1e-3] * 2, [9e-4] * 2, [2e-3] * 2])
 
 
 def test_other_files_are_refused_and_left_alone(cli, db, result):
@@ -380,6 +443,13 @@ def test_earlier_runs_end_before_the_candidate(slowed):
     runs = earlier_runs(slowed, [candidate])
     assert [run.path.name for run in runs] == [f"history.db@c{n}" for n in range(10, 30)]
     assert [len(list(run.states())) for run in runs] == [3] * 10 + [4] * 10
+
+
+def test_a_file_without_times_does_not_pass_for_the_candidate(db):
+    skipped = as_run(builders.sweep([1e-3], name="other", status="skipped"))
+    add_runs(db, [as_run(builders.sweep([1e-3])), skipped], "a")
+    candidate = Trial(Path("new"), [as_run(builders.sweep([2e-3])), skipped], is_folder=True)
+    assert [trial.path.name for trial in earlier_trials(db, [candidate])] == ["history.db@a"]
 
 
 def test_earlier_runs_hold_what_the_files_held(db):

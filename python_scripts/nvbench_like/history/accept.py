@@ -3,13 +3,21 @@
 import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from nvbench_like.errors import InputError
 from nvbench_like.history.commits import branches_of, commits_of, find_commit
 from nvbench_like.history.database import transaction
-from nvbench_like.history.trends import stored_series, timelines_in
+from nvbench_like.history.series import stored_series
+from nvbench_like.history.trends import timelines_in
 
-_INSERT = "INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?)"
+
+class _Scope(NamedTuple):
+    """What a row of `accepted` covers."""
+
+    first_commit: int
+    last_commit: int
+    benchmark: str
 
 
 def accept(
@@ -27,18 +35,18 @@ def accept(
             raise InputError(f"the history has no benchmark {unknown[0]!r}")
         slowdowns = _new_slowdowns(db, threshold)
         if commits is None:
-            chosen = [found for found in slowdowns if not benchmarks or found[2] in wanted]
+            scopes = [scope for scope in slowdowns if not benchmarks or scope.benchmark in wanted]
         else:
-            chosen = [(*_range(db, commits), benchmark) for benchmark in benchmarks or [""]]
-        db.executemany(_INSERT, [(*entry, note) for entry in chosen])
+            scopes = [_Scope(*_range(db, commits), benchmark) for benchmark in benchmarks or [""]]
+        insert = "INSERT OR REPLACE INTO accepted VALUES (?, ?, ?, ?)"
+        db.executemany(insert, [(*scope, note) for scope in scopes])
         left = len(_new_slowdowns(db, threshold))
         return len(slowdowns) - left, left
 
 
-def _new_slowdowns(db: sqlite3.Connection, threshold: float) -> list[tuple[int, int, str]]:
-    """The first and last suspect commit of each, and its benchmark."""
+def _new_slowdowns(db: sqlite3.Connection, threshold: float) -> list[_Scope]:
     return [
-        (
+        _Scope(
             timeline.commit_ids[finding.step.last_before + 1],
             timeline.commit_ids[finding.step.first_after],
             trend.series.title if trend.series else "",

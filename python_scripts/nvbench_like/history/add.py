@@ -10,10 +10,16 @@ from nvbench_like.errors import InputError
 from nvbench_like.history.commits import Commit, ask_git
 from nvbench_like.history.database import transaction
 from nvbench_like.history.namesakes import separate_namesakes, stored_namesakes
-from nvbench_like.history.rows import SeriesKey, digest_of, rows_of
+from nvbench_like.history.rows import TIME_COLUMNS, SeriesKey, digest_of, has_times, rows_of
 from nvbench_like.results import Run
 
-_SERIES_KEY = ", ".join(SeriesKey._fields)
+_KEY = ", ".join(SeriesKey._fields)
+_KEY_MARKS = ", ".join("?" for _ in SeriesKey._fields)
+_INSERT_SERIES = f"INSERT OR IGNORE INTO series ({_KEY}, state) VALUES ({_KEY_MARKS}, ?)"
+_INSERT_MEASUREMENT = f"""
+    INSERT INTO measurements (run_id, series_id, device_id, status, {", ".join(TIME_COLUMNS)})
+    SELECT ?, id, ?, ?, {", ".join("?" for _ in TIME_COLUMNS)}
+    FROM series WHERE ({_KEY}) = ({_KEY_MARKS})"""
 
 
 class Added(NamedTuple):
@@ -21,6 +27,8 @@ class Added(NamedTuple):
     commit: str
     states: int
     is_new: bool
+    copy_of: str | None
+    """Another commit of the branch that has these very times."""
 
 
 def add_runs(
@@ -44,8 +52,8 @@ def _resolve(name: str | None) -> Commit:
         if current := ask_git("HEAD"):
             return current
         raise InputError(
-            "which commit is this? The result has no `commit` label and this folder is in no git "
-            "repository; pass --commit"
+            "which commit is this? The result has no `commit` label, and `git rev-parse HEAD` "
+            "fails in this folder; pass --commit"
         )
     if not name.strip():
         raise InputError("the commit's name is empty")
@@ -60,29 +68,31 @@ def _add(db: sqlite3.Connection, run: Run, commit: Commit, branch: str) -> Added
                                             git_depth = coalesce(excluded.git_depth, git_depth)""",
         commit,
     )
-    meta = run.meta
+    meta, digest = run.meta, digest_of(rows)
     inserted = db.execute(
         """INSERT OR IGNORE INTO runs (branch, commit_id, digest, executable, tool, method, cpu)
            VALUES (?, (SELECT id FROM commits WHERE name = ?), ?, ?, ?, ?, ?)""",
-        (branch, commit.name, digest_of(rows), meta.executable, meta.tool, meta.method, meta.cpu),
+        (branch, commit.name, digest, meta.executable, meta.tool, meta.method, meta.cpu),
     )
     if inserted.rowcount:
         namesakes = stored_namesakes(db)
         rows = [
             row._replace(series=row.series.owned_by(meta.executable, namesakes)) for row in rows
         ]
+        db.executemany(_INSERT_SERIES, ((*row.series, row.state) for row in rows))
         db.executemany(
-            f"INSERT OR IGNORE INTO series ({_SERIES_KEY}, state) VALUES ({_marks(12)})",
-            ((*row.series, row.state) for row in rows),
-        )
-        db.executemany(
-            f"""INSERT INTO measurements SELECT ?, id, {_marks(8)} FROM series
-                WHERE ({_SERIES_KEY}) = ({_marks(11)})""",
+            _INSERT_MEASUREMENT,
             ((inserted.lastrowid, *row.measurement, *row.series) for row in rows),
         )
         separate_namesakes(db, inserted.lastrowid)
-    return Added(run.path, commit.name, sum(1 for _ in run.states()), bool(inserted.rowcount))
+    copy_of = _other_commit_with(db, digest, commit, branch) if has_times(run) else None
+    states = sum(1 for _ in run.states())
+    return Added(run.path, commit.name, states, bool(inserted.rowcount), copy_of)
 
 
-def _marks(count: int) -> str:
-    return ", ".join("?" * count)
+def _other_commit_with(
+    db: sqlite3.Connection, digest: str, commit: Commit, branch: str
+) -> str | None:
+    query = """SELECT name FROM runs JOIN commits ON commit_id = commits.id
+               WHERE branch = ? AND digest = ? AND name != ? ORDER BY runs.id"""
+    return next((name for (name,) in db.execute(query, (branch, digest, commit.name))), None)

@@ -11,7 +11,14 @@ from nvbench_like.errors import InputError
 from nvbench_like.history.commits import ask_git, branches_of, commits_of
 from nvbench_like.history.database import transaction
 from nvbench_like.history.namesakes import namesakes_among, stored_namesakes
-from nvbench_like.history.rows import HOST_ID, SeriesKey, digest_of, rows_of
+from nvbench_like.history.rows import (
+    HOST_ID,
+    TIME_COLUMNS,
+    SeriesKey,
+    digest_of,
+    has_times,
+    rows_of,
+)
 from nvbench_like.history.steps import DEFAULT_THRESHOLD
 from nvbench_like.history.trends import timelines_in
 from nvbench_like.results import Benchmark, Device, Meta, Run, State, Status, Time
@@ -77,12 +84,11 @@ def earlier_trials(
 
 def _wanted(db: sqlite3.Connection, candidates: Sequence[Trial], by_file: bool) -> _Wanted:
     namesakes = stored_namesakes(db).union(*(namesakes_among(each.runs) for each in candidates))
-    files = {
-        row.series.of_any_time().owned_by(run.meta.executable, namesakes): run.path.name * by_file
-        for trial in candidates
-        for run in trial.runs
-        for row in rows_of(run)
-    }
+    files = {}
+    for run in (run for trial in candidates for run in trial.runs):
+        for row in rows_of(run):
+            key = row.series.of_any_time().owned_by(run.meta.executable, namesakes)
+            files[key] = run.path.name if by_file else ""
     return _Wanted(files, namesakes)
 
 
@@ -115,7 +121,7 @@ def _commits_before(
     commits = commits_of(db, branch)
     labels = {run.meta.labels["commit"] for run in candidates if "commit" in run.meta.labels}
     names = labels | {known.name for label in labels if (known := ask_git(label))}
-    digests = {digest_of(rows_of(run)) for run in candidates}
+    digests = {digest_of(rows_of(run)) for run in candidates if has_times(run)}
     stored = db.execute("SELECT commit_id, digest FROM runs WHERE branch = ?", (branch,))
     same = {commit for commit, digest in stored if digest in digests}
     own = [i for i, (commit, name) in enumerate(commits.items()) if commit in same or name in names]
@@ -127,22 +133,22 @@ def _states_at(
 ) -> Iterator[_Stored]:
     query = """SELECT id, executable, tool, method, cpu FROM runs
                WHERE branch = ? AND commit_id = ? ORDER BY id"""
-    columns = ", ".join(SeriesKey._fields)
+    columns = ", ".join([*TIME_COLUMNS, *SeriesKey._fields])
     for run_id, executable, tool, method, cpu in db.execute(query, (branch, commit)).fetchall():
         meta = Meta(tool, method=method, cpu=cpu)
         states: dict[tuple[SeriesKey, int], _Stored] = {}
         for series_id, name, device_id, status, *rest in db.execute(
-            f"""SELECT id, state, device_id, status, mean, typical, low, high, noise, count,
-                {columns} FROM measurements JOIN series ON series_id = id WHERE run_id = ?""",
+            f"""SELECT id, state, device_id, status, {columns}
+                FROM measurements JOIN series ON series_id = id WHERE run_id = ?""",
             (run_id,),
         ):
-            series = SeriesKey(*rest[6:])
+            time, series = Time(*rest[: len(TIME_COLUMNS)]), SeriesKey(*rest[len(TIME_COLUMNS) :])
             key = series.of_any_time().owned_by(executable, wanted.namesakes)
             state = _Stored(key, name, device_id, status, {}, [], meta)
             state = states.setdefault((key, device_id), state)
             state.series_ids.append(series_id)
             if series.metric:
-                state.times[series.metric] = Time(*rest[:6])
+                state.times[series.metric] = time
         if files := [wanted.files[key] for key, _ in states if key in wanted.files]:
             yield from (s._replace(file=wanted.files.get(s.key, files[0])) for s in states.values())
 

@@ -9,6 +9,10 @@ from typing import NamedTuple
 
 from nvbench_like.errors import InputError
 
+_HASH = re.compile("[0-9a-f]{40,}")
+_BUILD_NUMBER = re.compile("[0-9]{1,6}")
+"""Git would take one for the start of some commit's hash. It abbreviates to 7 digits or more."""
+
 
 class Commit(NamedTuple):
     name: str
@@ -18,6 +22,8 @@ class Commit(NamedTuple):
 
 def ask_git(name: str) -> Commit | None:
     """The commit that the working directory's repository has under this name, by its full hash."""
+    if _BUILD_NUMBER.fullmatch(name):
+        return None
     full = _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
     if not full or not (time := _git("log", "-1", "--no-show-signature", "--format=%ct", full)):
         return None
@@ -51,11 +57,11 @@ def commits_of(db: sqlite3.Connection, branch: str) -> dict[int, str]:
 
 
 def find_commit(db: sqlite3.Connection, name: str) -> int:
-    """The id of the stored commit that has this name, starts with it, or that git knows by it."""
+    """The id of the stored commit with this name, this start of a hash, or this name in git."""
     stored: dict[str, int] = dict(db.execute("SELECT name, id FROM commits"))
     if name in stored:
         return stored[name]
-    matches = [full for full in stored if name and full.startswith(name)]
+    matches = [full for full in stored if name and full.startswith(name) and _HASH.fullmatch(full)]
     if len(matches) > 1:
         raise InputError(f"{len(matches)} commits in the history start with {name!r}")
     if not matches and (known := ask_git(name)) and known.name in stored:
@@ -67,7 +73,7 @@ def find_commit(db: sqlite3.Connection, name: str) -> int:
 
 def short_names(names: Sequence[str]) -> list[str]:
     """Hashes cut to ten digits, if that keeps them apart; other names as they are."""
-    short = [name[:10] if re.fullmatch("[0-9a-f]{40,}", name) else name for name in names]
+    short = [name[:10] if _HASH.fullmatch(name) else name for name in names]
     return short if len(set(short)) == len(names) else list(names)
 
 

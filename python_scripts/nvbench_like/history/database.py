@@ -88,8 +88,8 @@ def _version(db: sqlite3.Connection, path: Path) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if version > len(MIGRATIONS):
         raise InputError(
-            f"{path}: this history has schema version {version}, and this nvbench-like knows "
-            f"only up to {len(MIGRATIONS)}; upgrade it"
+            f"{path}: this history has schema version {version}, and this release knows "
+            f"only up to {len(MIGRATIONS)}; upgrade nvbench-like"
         )
     return version
 

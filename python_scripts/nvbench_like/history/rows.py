@@ -8,6 +8,8 @@ from typing import NamedTuple
 from nvbench_like.results import Run, Time
 
 HOST_ID = -1
+TIME_COLUMNS = ("mean", "typical", "low", "high", "noise", "count")
+"""The fields of `Time`, as columns of `measurements`."""
 
 
 class SeriesKey(NamedTuple):
@@ -39,7 +41,7 @@ class Row(NamedTuple):
     state: str
     """The state's name without its device."""
     measurement: tuple[object, ...]
-    """The columns of `measurements` from `device_id` on."""
+    """`device_id`, `status` and `TIME_COLUMNS`."""
 
 
 def rows_of(run: Run) -> Iterator[Row]:
@@ -56,10 +58,18 @@ def rows_of(run: Run) -> Iterator[Row]:
             series = SeriesKey(
                 *identity, *way, metric, "mean" if time.typical is None else "typical"
             )
-            numbers = time.mean, time.typical, time.low, time.high, time.noise, time.count
+            numbers = (getattr(time, column) for column in TIME_COLUMNS)
             yield Row(series, name, (device_id, state.status, *numbers))
 
 
+def has_times(run: Run) -> bool:
+    """Without any, a run has the same digest at every commit."""
+    return any(state.times for state in run.states())
+
+
 def digest_of(rows: Iterable[Row]) -> str:
-    """The same for the same results, however their file is named or formatted."""
+    """The same for the same results, however their file is named or formatted.
+
+    Histories hold it, so it must stay the same from release to release.
+    """
     return hashlib.sha256(json.dumps(list(rows)).encode()).hexdigest()

@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import maximum_filter1d, median_filter
 
+from nvbench_like.verdict.thresholds import DEFAULT_PERCENT
+
 Floats = NDArray[np.float64]
 
 MIN_POINTS = 20
@@ -19,7 +21,7 @@ MIN_SUITE = 20
 """With fewer series, their median is no measure of the machine."""
 WINDOW = 15
 """A level is the mean of at most this many points."""
-DEFAULT_THRESHOLD = 0.005
+DEFAULT_THRESHOLD = DEFAULT_PERCENT / 100
 
 _NOISE_FLOOR = 0.0005
 # The 95% point of the likelihood ratio for the position of a change (Siegmund).

@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 
 from nvbench_like.errors import InputError
 from nvbench_like.history.commits import branches_of, commits_of, short_names
 from nvbench_like.history.database import transaction
+from nvbench_like.history.series import Series, stored_series, variants_of
 from nvbench_like.history.steps import (
     DEFAULT_THRESHOLD,
     WINDOW,
@@ -22,26 +23,8 @@ from nvbench_like.history.steps import (
 )
 
 Verdict = Literal["slower", "accepted", "undone", "faster"]
-VERDICTS: tuple[Verdict, ...] = ("slower", "accepted", "undone", "faster")
-
-
-class Series(NamedTuple):
-    """One time of one state, always measured the same way."""
-
-    id: int
-    device: str
-    benchmark: str
-    state: str
-    metric: str
-    estimate: str
-    timer: str
-    cache: str
-    executable: str
-
-    @property
-    def title(self) -> str:
-        """The benchmark's name, after its executable's if another uses that name too."""
-        return f"{self.executable}: {self.benchmark}" if self.executable else self.benchmark
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+"""Worst first."""
 
 
 class Finding(NamedTuple):
@@ -63,6 +46,8 @@ class Trend:
     log_times: Floats
     """One for each commit of the timeline; NaN where there is none."""
     findings: Sequence[Finding]
+    variant: str = ""
+    """What tells it from the timeline's other trends of this state and metric."""
 
 
 @dataclass(frozen=True)
@@ -111,11 +96,6 @@ def read_timelines(
     return timelines
 
 
-def stored_series(db: sqlite3.Connection) -> dict[int, Series]:
-    query = f"SELECT {', '.join(Series._fields)} FROM series"
-    return {row[0]: Series(*row) for row in db.execute(query)}
-
-
 def timelines_in(db: sqlite3.Connection, branch: str | None, threshold: float) -> list[Timeline]:
     series = stored_series(db)
     return [
@@ -136,21 +116,29 @@ def _timelines_of(
         rows_by_device[series[series_id].device].append(row)
     for device, rows in rows_by_device.items():
         columns = np.flatnonzero(np.isfinite(table[rows]).any(axis=0))
-        log_times = table[rows][:, columns]
         accepted = _accepted(db, ids, columns.tolist())
-        common = common_series(log_times)
-        trends = []
-        if common is not None:
-            steps = find_steps(common, None, threshold)
-            trends.append(Trend(None, common, [_judge(step, accepted[""]) for step in steps]))
-        for row, points in zip(rows, log_times, strict=True):
-            of = series[series_ids[row]]
-            ranges = [each for name in (of.title, of.benchmark, "") for each in accepted[name]]
-            steps = find_steps(points, common, threshold)
-            trends.append(Trend(of, points, [_judge(step, ranges) for step in steps]))
+        on_device = [series[series_ids[row]] for row in rows]
+        trends = list(_trends(on_device, table[rows][:, columns], accepted, threshold))
         own = [ids[column] for column in columns]
         names = [commits[commit] for commit in own]
         yield Timeline(branch, device, short_names(names), names, own, trends)
+
+
+def _trends(
+    series: Sequence[Series],
+    log_times: Floats,
+    accepted: defaultdict[str, list[_Accepted]],
+    threshold: float,
+) -> Iterator[Trend]:
+    common = common_series(log_times)
+    if common is not None:
+        steps = find_steps(common, None, threshold)
+        yield Trend(None, common, [_judge(step, accepted[""]) for step in steps])
+    variants = variants_of(series)
+    for each, points in zip(series, log_times, strict=True):
+        ranges = [*accepted[each.title], *accepted[each.benchmark], *accepted[""]]
+        findings = [_judge(step, ranges) for step in find_steps(points, common, threshold)]
+        yield Trend(each, points, findings, variants[each.id])
 
 
 def _log_times(
@@ -183,7 +171,8 @@ def _accepted(
     positions = np.searchsorted(columns, range(len(commit_ids))).tolist()
     position_of = dict(zip(commit_ids, positions, strict=True))
     accepted = defaultdict(list)
-    for first, last, benchmark, note in db.execute("SELECT * FROM accepted"):
+    query = "SELECT first_commit, last_commit, benchmark, note FROM accepted"
+    for first, last, benchmark, note in db.execute(query):
         if first in position_of and last in position_of:
             accepted[benchmark].append(_Accepted(position_of[first], position_of[last], note))
     return accepted

@@ -4,6 +4,7 @@ import json
 import math
 import shlex
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from nvbench_like.report.tables import EMPTY, marked_cell, number_cell, without_
 from nvbench_like.results import metric_label
 from nvbench_like.words import counted
 
+JSON_FORMAT = 1
 WHOLE_SUITE = "machine or whole suite"
 STEP_COLUMNS = [
     Column("Verdict"),
@@ -33,8 +35,8 @@ def name_of(trend: Trend) -> str:
     if name.partition("/")[0] != series.benchmark:
         name = f"{series.benchmark} [{name}]" if name else series.benchmark
     name = f"{series.executable}: {name}" if series.executable else name
-    cache = f", {series.cache} cache" if series.cache not in ("", "cold") else ""
-    return f"{name} {metric_label(series.metric)}{cache}"
+    name = f"{name} {metric_label(series.metric)}"
+    return f"{name} ({trend.variant})" if trend.variant else name
 
 
 def step_cells(timeline: Timeline, trend: Trend, finding: Finding) -> list[Cell]:
@@ -70,7 +72,7 @@ def coverage_notes(timelines: Sequence[Timeline]) -> Iterator[str]:
             )
 
 
-def check_lines(timelines: Sequence[Timeline]) -> Iterator[str]:
+def check_lines(timelines: Sequence[Timeline], db: Path) -> Iterator[str]:
     for timeline in timelines:
         series = sum(trend.series is not None for trend in timeline.trends)
         commits = counted(len(timeline.commits), "commit")
@@ -91,7 +93,7 @@ def check_lines(timelines: Sequence[Timeline]) -> Iterator[str]:
     yield f"{counted(len(slowdowns), 'new slowdown')}."
     yield printable(
         "Confirm one with `nvbench-like ab`. If it is intended: "
-        f"nvbench-like history accept --db FILE {shlex.quote(commits)}"
+        + shlex.join(["nvbench-like", "history", "accept", "--db", str(db), commits])
     )
 
 
@@ -104,6 +106,7 @@ def check_json(timelines: Sequence[Timeline]) -> str:
             "benchmark": trend.series and trend.series.benchmark,
             "state": trend.series and trend.series.state,
             "metric": trend.series and trend.series.metric,
+            "variant": trend.variant,
             "verdict": finding.verdict,
             "change": finding.step.change,
             "last_before": timeline.full_names[finding.step.last_before],
@@ -115,4 +118,4 @@ def check_json(timelines: Sequence[Timeline]) -> str:
         for timeline in timelines
         for trend, finding in timeline.findings()
     ]
-    return json.dumps({"steps": steps}, indent=2) + "\n"
+    return json.dumps({"format": JSON_FORMAT, "steps": steps}, indent=2) + "\n"

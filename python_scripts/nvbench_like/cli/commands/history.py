@@ -1,6 +1,7 @@
 """`nvbench-like history`"""
 
 import argparse
+import sys
 from collections.abc import Callable
 from pathlib import Path
 
@@ -74,6 +75,9 @@ def _add(args: argparse.Namespace) -> int:
     for added in add_runs(args.db, runs, args.commit, args.branch):
         outcome = f"added {counted(added.states, 'state')}" if added.is_new else "already there"
         print(printable(f"{added.path}: {outcome} at {added.commit}"))
+        if added.copy_of is not None:
+            warning = f"{added.path} has the very times of commit {added.copy_of}; was it measured"
+            print(f"warning: {printable(warning)} again? Copies hide the noise", file=sys.stderr)
     return 0
 
 
@@ -84,7 +88,7 @@ def _check(args: argparse.Namespace) -> int:
 
     check_writable([args.json], [args.db])
     timelines = read_timelines(args.db, args.branch, args.threshold)
-    show("\n".join([*check_lines(timelines), ""]))
+    show("\n".join([*check_lines(timelines, args.db), ""]))
     if args.json:
         write_text(args.json, check_json(timelines))
     return int(any(timeline.new_slowdowns() for timeline in timelines))
