@@ -214,6 +214,13 @@ def test_a_finished_run_is_measured_again_only_if_asked_or_changed(run, bench):
     assert read_run("out/bench.json").meta.build == "2"
 
 
+def test_a_shard_whose_result_is_damaged_is_measured_again(run, bench, tmp_path):
+    run("--shards", 2)
+    (tmp_path / "out/work/bench/2.json").write_text("")
+    assert run().out == "out/bench.json: 8 ok\n"
+    assert measured(bench) == sorted([*EVERY_STATE, 1, 3, 5, 7])
+
+
 def test_unfinished_work_is_discarded_only_on_request(run, bench):
     run("--retries", 0, "--args", "--die-at", 2)
     assert "unfinished run with other arguments (--die-at 2)" in run().err

@@ -44,7 +44,7 @@ class StateCounter:
                     self._take_line(text)
         if self._shard.outcome() is Outcome.FINISHED:
             self._is_final = True
-            self.total = self._done = len(self._shard.statuses())
+            self.total = self._done = len(self._shard.statuses() or ())
         return self._done
 
     def _take_line(self, text: bytes) -> None:

@@ -114,16 +114,17 @@ class Shard:
             return Outcome.REFUSED
         return Outcome.UNFINISHED
 
-    def statuses(self) -> list[Status]:
-        """Of the states in the result. One that cannot be read has none; merging says why."""
+    def statuses(self) -> list[Status] | None:
+        """Of the states in the result; None if it cannot be read, as after a power cut."""
         try:
             return [state.status for state in read_run(self.result).states()]
         except InputError:
-            return []
+            return None
 
     def needs_attempt(self) -> bool:
-        """A failed host state hides, in the exit code, that GPU states found no GPU."""
-        return self.outcome() is not Outcome.FINISHED or "not_run" in self.statuses()
+        statuses = self.statuses() if self.outcome() is Outcome.FINISHED else None
+        # A failed host state hides, in the exit code, that GPU states found no GPU.
+        return statuses is None or "not_run" in statuses
 
     def clear_attempt(self) -> None:
         """Makes way for another attempt, which goes on from the journal if there is one."""
