@@ -154,6 +154,14 @@ def test_a_command_with_its_own_stopping_rule_keeps_it(ab, own, other):
     assert not {"--stopping-criterion", "--max-time", "--min-time"} & set(args)
 
 
+def test_a_command_with_its_own_list_of_states_gets_no_second_one(ab, tmp_path):
+    first = builders.sweep([1e-3])["benchmarks"][0]["states"][0]
+    (tmp_path / "ids").write_text(first["id"])
+    settings = {"args": ["--states", str(tmp_path / "ids")]}
+    assert ab(settings, settings) == 0
+    assert [call["args"].count("--states") for call in ab.calls] == [1] * 8
+
+
 def test_a_machine_without_gpus_gets_no_device_flag(ab):
     ab({"gpus": 0}, {"gpus": 0})
     assert "-d" not in ab.calls[0]["args"]

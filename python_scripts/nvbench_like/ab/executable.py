@@ -67,12 +67,8 @@ class Executable:
         result = scratch / "round.json"
         result.unlink(missing_ok=True)
         flags = [*self._flags, "--json", str(result)]
-        if self.is_ours and states and all(state.id for state in states):
-            listing = scratch / "states.txt"
-            listing.write_text("".join(dict.fromkeys(f"{state.id}\n" for state in states)))
-            flags += ["--states", str(listing)]
-        elif plan and not self._given & _BENCHMARK_FLAGS:
-            flags += _narrowing_flags(states, plan)
+        if plan:
+            flags += self._selecting_flags(scratch, states, plan)
         # A scoped flag after a `-b` would apply to that benchmark only.
         scopes = (i for i, w in enumerate(self.argv) if w.partition("=")[0] in _BENCHMARK_FLAGS)
         at = next(scopes, len(self.argv))
@@ -82,6 +78,16 @@ class Executable:
         if not result.is_file():
             raise finished.failure("wrote no result; is it a benchmark executable?")
         return read_run(result)
+
+    def _selecting_flags(self, scratch: Path, states: Sequence[State], plan: Run) -> list[str]:
+        """None where they would clash with the command's own."""
+        if not self.is_ours:
+            return [] if self._given & _BENCHMARK_FLAGS else _narrowing_flags(states, plan)
+        if "--states" in self._given:
+            return []
+        listing = scratch / "states.txt"
+        listing.write_text("".join(dict.fromkeys(f"{state.id}\n" for state in states)))
+        return ["--states", str(listing)]
 
     def _ask(self, flag: str) -> Finished:
         return run_command([*self.argv, flag], self._deadline.left())
