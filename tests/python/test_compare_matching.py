@@ -181,8 +181,8 @@ def test_filters(compare, flags, count):
         ("-a N", "NAME=VALUE"),
         ("-a N=[2,,4]", "empty"),
         ("-a N=[1:9:0]", "never reaches"),
-        ("--metric batch", "matches nothing"),
-        ("--counter peak", "matches nothing"),
+        ("--metric gpu", "matches nothing that both sides measured; the nearest are 'cold'"),
+        ("--counter sample_size", "the nearest are 'nv/cold/sample_size'"),
         ("--threshold nan", "from 0 up"),
     ],
 )

@@ -1,6 +1,5 @@
 """`-b` and `-a`: which states to compare. As in the executables, but they only ever narrow."""
 
-import difflib
 import math
 import re
 from collections.abc import Iterable, Sequence
@@ -10,6 +9,7 @@ from msgspec import Struct
 from nvbench_like.errors import InputError
 from nvbench_like.results import State, Value
 from nvbench_like.verdict.thresholds import matches
+from nvbench_like.words import suggestion
 
 _SPEC = re.compile(r"(?P<axis>[^=]+?)\s*(?P<pow2>\[pow2\])?\s*=(?P<values>.+)", re.DOTALL)
 
@@ -66,7 +66,7 @@ class Selection(Struct, frozen=True):
         for scope in self.scopes:
             own = [state for state in states if matches(state.benchmark, scope.benchmark)]
             if not own:
-                known = _suggest(scope.benchmark, (state.benchmark for state in states))
+                known = suggestion(scope.benchmark, (state.benchmark for state in states))
                 raise InputError(f"-b {scope.benchmark!r} matches no benchmark in {where}{known}")
             for axis in scope.axes:
                 _check_axis(axis, own, where)
@@ -148,13 +148,8 @@ def _fits(state: State, axes: Sequence[AxisFilter]) -> bool:
 def _check_axis(axis: AxisFilter, states: Sequence[State], where: str) -> None:
     values = [state.axis_values[axis.axis] for state in states if axis.axis in state.axis_values]
     if not values:
-        known = _suggest(axis.axis, (name for state in states for name in state.axis_values))
+        known = suggestion(axis.axis, (name for state in states for name in state.axis_values))
         raise InputError(f"-a {axis.spec!r}: no selected benchmark in {where} has that axis{known}")
     if not any(map(axis.admits, values)):
-        known = _suggest(" ".join(axis.words), map(str, values))
+        known = suggestion(" ".join(axis.words), map(str, values))
         raise InputError(f"-a {axis.spec!r} matches no state in {where}{known}")
-
-
-def _suggest(word: str, names: Iterable[str]) -> str:
-    nearest = difflib.get_close_matches(word, set(names), n=4, cutoff=0)
-    return f"; the nearest are {', '.join(map(repr, nearest))}" if nearest else ""

@@ -13,6 +13,7 @@ from nvbench_like.verdict.matching import Match
 from nvbench_like.verdict.model import Measurement
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.thresholds import names_metric
+from nvbench_like.words import suggestion
 
 _RATE = re.compile(r"per_second|/rate/|/bw/|speedup|hit_rate|throughput|item_rate|byte_rate")
 _INTERVAL_WIDTH = 6.5
@@ -96,8 +97,18 @@ def collect_series(matches: Sequence[Match], policy: Policy) -> list[Series]:
             series += [*_counters(match, sides, policy, unused)]
     if unused:
         flag, name = min(unused)
-        raise InputError(f"{flag} {name!r} matches nothing that both sides measured")
+        known = suggestion(name, set(_choices(flag, matches)) - {name})
+        raise InputError(f"{flag} {name!r} matches nothing that both sides measured{known}")
     return series
+
+
+def _choices(flag: str, matches: Sequence[Match]) -> Iterator[str]:
+    for _, state in (match.candidate[-1] for match in matches if match.candidate):
+        if flag == "--metric":
+            yield from map(metric_label, state.times)
+        else:
+            for summary in state.summaries.values():
+                yield from (summary.tag, summary.name) if summary.number is not None else ()
 
 
 def _times(
