@@ -12,11 +12,3 @@ get_property(multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
 if(NOT multi_config AND NOT DEFINED ENV{CMAKE_BUILD_TYPE})
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Debug, Release, RelWithDebInfo or MinSizeRel")
 endif()
-
-# CMake's own default is nvcc's oldest architecture, and "native" fails without a GPU.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  execute_process(COMMAND nvidia-smi -L OUTPUT_VARIABLE gpus ERROR_QUIET)
-  if(gpus MATCHES "^GPU")
-    set(CMAKE_CUDA_ARCHITECTURES native CACHE STRING "CUDA architectures")
-  endif()
-endif()

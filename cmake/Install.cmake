@@ -1,7 +1,9 @@
 include(CMakePackageConfigHelpers)
 
 # Not lib64 or a multiarch folder: scripts written for NVBench look in lib/cmake/nvbench.
-set(CMAKE_INSTALL_LIBDIR lib CACHE PATH "Folder of the libraries, under the prefix")
+if(NOT DEFINED CMAKE_INSTALL_LIBDIR)
+  set(CMAKE_INSTALL_LIBDIR lib)
+endif()
 include(GNUInstallDirs)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/nvbench")
 

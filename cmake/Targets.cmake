@@ -8,14 +8,15 @@ function(nvbench_own_target target)
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${NVBench_ENABLE_WERROR}>>:-Werror=all-warnings>")
 endfunction()
 
-# Lets a target include the library's internal headers, and fmt and nlohmann_json with them. Their
-# namespaces are renamed, so that the linker never mixes our copies with a consumer's.
+# Lets a target include the library's internal headers, and what they include. The namespaces of fmt
+# and nlohmann_json are renamed, so that the linker never mixes our copies with a consumer's.
 function(nvbench_use_internals target)
   nvbench_own_target(${target})
   target_include_directories(${target} PRIVATE
     "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/include")
   target_include_directories(${target} SYSTEM PRIVATE
-    ${nvbench_fmt_include} ${nvbench_nlohmann_json_include} ${CUDAToolkit_INCLUDE_DIRS})
+    ${nvbench_fmt_include} ${nvbench_nlohmann_json_include} ${CUDAToolkit_INCLUDE_DIRS}
+    ${nvbench_cupti_include})
   target_compile_definitions(${target} PRIVATE fmt=nvbench_fmt nlohmann=nvbench_nlohmann)
 endfunction()
 

@@ -27,24 +27,16 @@ set(nvbench_objects "")
 nvbench_add_folders(-O2 core stats report gpu measure bench run)
 nvbench_add_folders(-O1 cli plan app)
 set(nvbench_objects ${nvbench_objects} PARENT_SCOPE)
-
-# CUPTI is loaded on demand and never linked.
-set(cupti_folder "")
-if(NVBench_ENABLE_CUPTI)
-  find_path(NVBench_CUPTI_INCLUDE_DIR cupti.h
-    HINTS ${CUDAToolkit_INCLUDE_DIRS} "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include")
-  if(NOT NVBench_CUPTI_INCLUDE_DIR)
-    message(FATAL_ERROR "cupti.h is missing: install CUPTI, or set NVBench_ENABLE_CUPTI=OFF.")
-  endif()
-  target_include_directories(nvbench_gpu SYSTEM PRIVATE ${NVBench_CUPTI_INCLUDE_DIR})
-  cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cupti_folder)
-endif()
-target_compile_definitions(nvbench_gpu PRIVATE NVBENCH_CUPTI_DIR="${cupti_folder}")
+target_compile_definitions(nvbench_gpu PRIVATE NVBENCH_CUPTI_DIR="${nvbench_cupti_folder}")
 
 add_library(nvbench ${nvbench_objects})
 add_library(nvbench::nvbench ALIAS nvbench)
 nvbench_public_interface(nvbench)
 nvbench_link_runtime(nvbench)
+# Templates compile the library's layouts into each benchmark, so only a patch release is a drop-in.
+# The number also keeps NVBench's own libnvbench.so from being loaded in its place.
+set_target_properties(nvbench PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 
 add_library(nvbench_main STATIC app/entry/default_main.cpp)
 add_library(nvbench::main ALIAS nvbench_main)

@@ -8,7 +8,8 @@ if(NOT TARGET GTest::gmock_main)
     set(CMAKE_POLICY_DEFAULT_CMP0077 NEW)
     string(APPEND CMAKE_CXX_FLAGS_RELEASE " -O0")
     FetchContent_Declare(googletest
-      URL https://github.com/google/googletest/archive/refs/tags/v1.15.2.tar.gz)
+      URL https://github.com/google/googletest/archive/refs/tags/v1.15.2.tar.gz
+      URL_HASH SHA256=7b42b4d6ed48810c5362c265a17faebe90dc2373c885e5216439d37927f02926)
     FetchContent_MakeAvailable(googletest)
   endblock()
 endif()
@@ -17,8 +18,6 @@ endif()
 string(APPEND CMAKE_CXX_FLAGS_RELEASE " -O1")
 
 add_subdirectory(fake_cuda)
-# These need the headers of CUPTI and NVML, so they are built only for a test that links them.
-set_target_properties(fake_cupti fake_driver fake_nvml PROPERTIES EXCLUDE_FROM_ALL ON)
 
 # The library's own objects and its default main, linked to the fake runtime. A program that links
 # them sets CUDA_RUNTIME_LIBRARY to None.
@@ -47,6 +46,19 @@ function(nvbench_add_test name)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
+# A program on the fake runtime for the Python tests, which look for it in the folder that
+# NVBENCH_LIKE_FIXTURES names.
+add_custom_target(fixtures)
+function(nvbench_add_fixture name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_executable(${name} ${arg_SOURCES})
+  nvbench_own_target(${name})
+  set_target_properties(${name} PROPERTIES
+    CUDA_RUNTIME_LIBRARY None RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/fixtures")
+  target_link_libraries(${name} PRIVATE ${arg_LINK})
+  add_dependencies(fixtures ${name})
+endfunction()
+
 # A folder that needs no CUDA links only itself and core.
 foreach(folder core stats cli plan report)
   nvbench_add_test(${folder}_test SOURCES ${folder}/*.cpp LINK nvbench_core nvbench_${folder})
@@ -60,7 +72,7 @@ if(NVBench_ENABLE_NVML)
   nvbench_add_test(nvml_test SOURCES gpu_layer/monitor_test.cpp LINK nvbench_on_fake fake_nvml)
 endif()
 nvbench_add_test(real_cupti_test SOURCES gpu_layer/real_cupti/*.cpp LINK nvbench_on_fake)
-nvbench_add_test(contract_on_fake_test SOURCES gpu/contract_test.cu LINK fake_cuda)
+nvbench_add_test(fake_cuda_test SOURCES fake_cuda/tests/*.cpp fake_cuda/tests/*.cu LINK fake_cuda)
 
 foreach(folder support bench measure run fuzz compat bindings gpu)
   add_subdirectory(${folder})

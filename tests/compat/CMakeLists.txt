@@ -3,6 +3,10 @@ set(strict -Wall -Wextra -Werror -Wshadow -Wconversion -Wcast-qual -Wnon-virtual
   -Woverloaded-virtual -Wsuggest-override -Wvla -O0)
 list(JOIN strict "," strict_for_nvcc)
 
+# CMake before 3.25.2 does not know these, and would quietly compile as C++17.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+
 function(nvbench_add_header_test name extension standard)
   set(sources "")
   foreach(file IN LISTS ARGN)
@@ -17,6 +21,7 @@ function(nvbench_add_header_test name extension standard)
   target_compile_options(${name} PRIVATE
     "$<$<COMPILE_LANGUAGE:CXX>:${strict}>"
     "$<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings;-Xcompiler=${strict_for_nvcc}>")
+  target_compile_definitions(${name} PRIVATE WANTED_STANDARD=${standard})
   target_link_libraries(${name} PRIVATE nvbench::nvbench)
 endfunction()
 

@@ -12,6 +12,7 @@ from jsonschema import Draft202012Validator
 ROOT = Path(__file__).resolve().parents[2]
 CONSUMERS = ROOT / "tests/compat/consumers"
 VERSION = (ROOT / "version.txt").read_text().strip()
+SONAME = "libnvbench.so." + VERSION.rpartition(".")[0]
 SCHEMA = Draft202012Validator(json.loads((ROOT / "schema/result.schema.json").read_bytes()))
 INHERITED_SETTINGS = re.compile(
     r"CMAKE_((CXX|CUDA|CUDA_HOST)_COMPILER(_LAUNCHER)?|CUDA_ARCHITECTURES|PREFIX_PATH)"
@@ -82,24 +83,23 @@ class Build:
     def fake_runtime(self):
         return {"LD_PRELOAD": str(self.folder / "tests/fake_cuda/libfake_cuda.so")}
 
-    def configure(self, source, folder, **settings):
-        """Configures another project with this build's toolchain, and returns what CMake said."""
+    def configure(self, source, folder, code=0, env=None, **settings):
+        """Configures another project with this build's toolchain, and returns what CMake said.
+
+        A setting of None is left out.
+        """
         inherited = {k: v for k, v in self.cache.items() if v and INHERITED_SETTINGS.fullmatch(k)}
-        flags = [f"-D{key}={value}" for key, value in (inherited | settings).items()]
-        generator = self.cache["CMAKE_GENERATOR"]
-        return run("cmake", "-S", source, "-B", folder, "-G", generator, *flags).stdout
+        flags = [f"-D{k}={v}" for k, v in (inherited | settings).items() if v is not None]
+        flags += ["-G", self.cache["CMAKE_GENERATOR"]]
+        done = run("cmake", "-S", source, "-B", folder, *flags, code=code, env=env)
+        return done.stdout + done.stderr
 
     def consumer(self, name, folder, **settings):
         """Builds a project of consumers/ with the shared runtime, which the fake can precede."""
         settings = {"CMAKE_CUDA_RUNTIME_LIBRARY": "Shared"} | settings
         self.configure(CONSUMERS / name, folder, **settings)
-        run(
-            "cmake",
-            "--build",
-            folder,
-            "--parallel",
-            os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", 2),
-        )
+        jobs = os.environ.get("CMAKE_BUILD_PARALLEL_LEVEL", 2)
+        run("cmake", "--build", folder, "--parallel", jobs)
         return Program(folder / name, self.fake_runtime)
 
 

@@ -7,7 +7,7 @@ import struct
 
 import pytest
 
-from compat_support import ROOT, SCHEMA, Program, all_states, run, values
+from compat_support import ROOT, SCHEMA, SONAME, Program, all_states, run, values
 
 REAL_COPY = ROOT.parent / "shared/results/copy/copy1d_run1.json"
 
@@ -18,7 +18,7 @@ def consumer(build, package, tmp_path_factory):
         pytest.skip("the sanitizers' runtime must be loaded before the fake")
     # The packaged library has the real runtime inside it, so its twin takes its place.
     twin = tmp_path_factory.mktemp("twin")
-    (twin / "libnvbench.so").symlink_to(build.folder / "tests/libnvbench_on_fake.so")
+    (twin / SONAME).symlink_to(build.folder / "tests/libnvbench_on_fake.so")
 
     def make(name):
         program = build.consumer(name, tmp_path_factory.mktemp(name), nvbench_ROOT=package)

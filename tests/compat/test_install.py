@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from compat_support import CONSUMERS, ROOT, VERSION, Build, Program, run, values
+from compat_support import CONSUMERS, ROOT, SONAME, VERSION, Build, Program, run, values
 
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
@@ -27,7 +27,7 @@ def test_the_package_holds_public_headers_and_no_path_of_this_machine(build, pac
 
 
 def test_the_library_has_no_symbol_of_fmt_or_json_and_needs_no_driver(package):
-    (library,) = (package / "lib").glob("libnvbench.*")
+    library = package / "lib" / SONAME
     symbols = run("nm", "--demangle", library).stdout
     assert "nvbench_fmt::" in symbols
     assert not re.search(r"\b(fmt|nlohmann)::", symbols)
@@ -38,6 +38,7 @@ def test_the_library_has_no_symbol_of_fmt_or_json_and_needs_no_driver(package):
 
 def test_the_packaged_ctl_finds_its_library(package):
     ctl = Program(package / "bin/nvbench-ctl", NO_GPU)
+    assert f"[{SONAME}]" in run("readelf", "-d", ctl.path).stdout
     assert ctl("--version").stdout.split()[1] == VERSION
     assert json.loads(ctl("--jsonlist-devices").stdout).keys() == {"devices"}
 
@@ -57,6 +58,27 @@ def test_a_subdirectory_leaves_the_consumer_s_settings_alone(build, tmp_path):
     (own,) = (entry["command"] for entry in commands if entry["file"].endswith("columns.cpp"))
     assert " -O2 " in measure
     assert not re.search(" -O| -Dfmt", own)
+
+
+def test_an_old_compiler_is_refused_before_cuda_is_tried(build, tmp_path):
+    posing = "-w -U__GNUC__ -D__GNUC__=8 -U__clang_major__ -D__clang_major__=13"
+    said = build.configure(ROOT, tmp_path, code=1, CMAKE_CXX_FLAGS=posing)
+    assert re.search(r"nvbench_like needs (gcc 9 or newer, not 8|clang 14 or newer, not 13)", said)
+    assert "CUDA" not in said.replace("CMAKE_CUDA", "")
+
+
+def test_a_packager_s_build_with_a_gpu_that_cuda_cannot_use(build, tmp_path):
+    listing = tmp_path / "nvidia-smi"
+    listing.write_text("#!/bin/sh\necho 'GPU 0: hidden'\n")
+    listing.chmod(0o755)
+    env = NO_GPU | {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
+    folder = tmp_path / "build"
+    build.configure(
+        ROOT, folder, env=env, CMAKE_CUDA_ARCHITECTURES=None, CMAKE_INSTALL_LIBDIR="lib64"
+    )
+
+    assert Build(folder).cache["CMAKE_CUDA_ARCHITECTURES"] != "native"
+    assert "${CMAKE_INSTALL_PREFIX}/lib64/cmake" in (folder / "cmake_install.cmake").read_text()
 
 
 @pytest.mark.nightly

@@ -1,5 +1,7 @@
 // What users write beside NVBench's headers. It must compile, and nothing here runs.
 
+static_assert(__cplusplus / 100 == 2000 + WANTED_STANDARD);
+
 // Users declare these before they include anything.
 namespace nvbench {
 struct state;

@@ -14,10 +14,7 @@ set_target_properties(fake_cupti PROPERTIES
 nvbench_own_target(fake_cupti)
 target_link_libraries(fake_cupti PUBLIC fake_cuda fake_driver)
 target_link_options(fake_cupti INTERFACE LINKER:--no-as-needed)
-if(TARGET CUDA::cupti)
-  target_include_directories(fake_cupti SYSTEM PUBLIC
-    $<TARGET_PROPERTY:CUDA::cupti,INTERFACE_INCLUDE_DIRECTORIES>)
-endif()
+target_include_directories(fake_cupti SYSTEM PUBLIC ${nvbench_cupti_include})
 
 set_target_properties(fake_driver fake_cupti PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
