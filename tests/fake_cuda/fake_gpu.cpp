@@ -62,22 +62,8 @@ fake_gpu& fake_gpu::visible_devices(const std::string& list) {
   return *this;
 }
 
-fake_gpu& fake_gpu::memory_size(std::size_t bytes) {
-  change_machine([&](internal::settings& config) {
-    for (auto& model : config.models) {
-      model.memory_bytes = bytes;
-    }
-  });
-  return *this;
-}
-
 fake_gpu& fake_gpu::driver(driver_state state) {
   locked_runtime()->config.driver = state;
-  return *this;
-}
-
-fake_gpu& fake_gpu::default_kernel_time(seconds time) {
-  locked_runtime()->config.kernel_time = time;
   return *this;
 }
 

@@ -65,15 +65,14 @@ public:
   fake_gpu& devices(int count);  ///< Default: one device_model::h100().
   fake_gpu& devices(std::vector<device_model> models);
   fake_gpu& visible_devices(const std::string& list);  ///< As CUDA_VISIBLE_DEVICES.
-  fake_gpu& memory_size(std::size_t bytes);            ///< Of each device.
 
   // Kernels.
 
-  /// The kernels called `name`, without namespaces, template arguments or parameters.
+  /// The kernels called `name`, without namespaces, template arguments or parameters. They take
+  /// 10 us by default.
   kernel_model kernel(const std::string& name);
 
-  fake_gpu& default_kernel_time(seconds time);  ///< Default: 10 us.
-  fake_gpu& noise(double deviation);            ///< For kernels without their own. Default: 0.
+  fake_gpu& noise(double deviation);  ///< For kernels without their own. Default: 0.
   fake_gpu& outliers(double share, double mean_excess = 0.2);  ///< Likewise. Default: none.
   fake_gpu& seed(std::uint64_t value);
 

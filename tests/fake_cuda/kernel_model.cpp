@@ -16,14 +16,7 @@ kernel_model& kernel_model::takes(std::function<seconds(const kernel_run&)> time
   return *this;
 }
 
-kernel_model& kernel_model::set_time(argument_binder<seconds> time) {
-  const locked_runtime lock;
-  m_behaviour->time = nullptr;
-  m_behaviour->time_by_arguments = std::move(time);
-  return *this;
-}
-
-kernel_model& kernel_model::set_body(argument_binder<void> body) {
+kernel_model& kernel_model::set_body(argument_binder body) {
   const locked_runtime lock;
   m_behaviour->body = std::move(body);
   return *this;

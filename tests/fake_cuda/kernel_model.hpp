@@ -23,13 +23,12 @@ struct kernel_run {
 };
 
 /// Copies a launch's arguments, and returns what uses them once the kernel runs.
-template <typename Result>
-using argument_binder = std::function<std::function<Result()>(void** arguments)>;
+using argument_binder = std::function<std::function<void()>(void** arguments)>;
 
 struct kernel_behaviour;
 
 /// Sets what the kernels of one name do. Callbacks run inside the runtime's lock: they must not
-/// throw or call CUDA. Those that take the kernel's arguments declare its leading parameters.
+/// throw or call CUDA.
 class kernel_model {
 public:
   explicit kernel_model(kernel_behaviour& behaviour) : m_behaviour{&behaviour} {}
@@ -39,16 +38,11 @@ public:
   /// For drift and modes: `takes([](const kernel_run& run) { return 40us + run.index * 1ns; })`.
   kernel_model& takes(std::function<seconds(const kernel_run&)> time);
 
-  /// `takes_by_arguments([](float*, int count) { return count * 1ns; })`.
-  template <typename Function>
-  kernel_model& takes_by_arguments(Function time) {
-    return set_time(bind<seconds>(std::function{std::move(time)}));
-  }
-
-  /// Runs `body` on the host when the kernel ends: `runs([](int* out, int x) { *out = x; })`.
+  /// Runs `body` on the host when the kernel ends, with as many of the kernel's arguments as it
+  /// declares: `runs([](int* out, int x) { *out = x; })`.
   template <typename Function>
   kernel_model& runs(Function body) {
-    return set_body(bind<void>(std::function{std::move(body)}));
+    return set_body(bind(std::function{std::move(body)}));
   }
 
   /// Gaussian, relative: 0.02 is 2%.
@@ -70,12 +64,12 @@ public:
   std::int64_t launches() const;
 
 private:
-  template <typename Result, typename Returned, typename... Parameters>
-  static argument_binder<Result> bind(std::function<Returned(Parameters...)> function) {
-    return [function](void** arguments) -> std::function<Result()> {
+  template <typename Returned, typename... Parameters>
+  static argument_binder bind(std::function<Returned(Parameters...)> function) {
+    return [function](void** arguments) -> std::function<void()> {
       auto values = copy<std::decay_t<Parameters>...>(arguments,  //
                                                       std::index_sequence_for<Parameters...>{});
-      return [function, values] { return static_cast<Result>(std::apply(function, values)); };
+      return [function, values] { std::apply(function, values); };
     };
   }
 
@@ -85,8 +79,7 @@ private:
     return std::tuple<Values...>(*static_cast<Values*>(arguments[Indices])...);
   }
 
-  kernel_model& set_time(argument_binder<seconds> time);
-  kernel_model& set_body(argument_binder<void> body);
+  kernel_model& set_body(argument_binder body);
 
   kernel_behaviour* m_behaviour;
 };

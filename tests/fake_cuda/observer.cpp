@@ -21,14 +21,6 @@ void set_tracing_cost(std::chrono::nanoseconds per_kernel) {
   locked_runtime()->config.tracing_cost = per_kernel;
 }
 
-std::optional<std::uint32_t> stream_id(cudaStream_t stream) {
-  try {
-    return locked_runtime()->stream_at(stream)->id;
-  } catch (const internal::failure&) {
-    return std::nullopt;
-  }
-}
-
 int current_device() { return locked_runtime()->this_thread().device; }
 
 driver_state current_driver() { return locked_runtime()->config.driver; }
@@ -40,9 +32,8 @@ std::vector<device_status> device_statuses() {
   std::vector<device_status> statuses;
   for (const auto& model : cuda->config.models) {
     const int slot = static_cast<int>(statuses.size());
-    statuses.push_back({model, -1, internal::uuid_of(slot), internal::uuid_text_of(slot),
-                        internal::pci_bus_id_of(slot), static_cast<std::uint64_t>(now.count()), 0,
-                        1, 0});
+    statuses.push_back(
+        {model, -1, internal::uuid_text_of(slot), static_cast<std::uint64_t>(now.count()), 0, 1});
   }
   for (int index = 0; index < static_cast<int>(cuda->devices.size()); ++index) {
     const auto& gpu = cuda->devices[index];
@@ -50,7 +41,6 @@ std::vector<device_status> device_statuses() {
     status.cuda_index = index;
     status.busy_ns = gpu.meter.busy_time(now).count();
     status.speed = gpu.meter.speed();
-    status.used_bytes = cuda->memory.used_bytes(index);
   }
   return statuses;
 }

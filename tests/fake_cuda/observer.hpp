@@ -5,12 +5,10 @@
 
 #include <cuda_runtime_api.h>
 
-#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,10 +24,7 @@ struct activity {
   const char* name = "";  ///< A kernel's mangled name; lives as long as the process.
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
-  int device = 0;                    ///< As CUDA numbers it.
-  std::uint32_t stream = 0;          ///< As cudaStreamGetId gives it.
-  std::uint32_t correlation_id = 0;  ///< Of the call that queued it; a graph's nodes share one.
-  std::uint32_t graph_id = 0;        ///< 0 outside a graph.
+  int device = 0;  ///< As CUDA numbers it.
   dim3 grid;
   dim3 block;
   int registers = 0;
@@ -41,9 +36,6 @@ struct activity {
 /// Each callback is optional. They run on any thread, inside the runtime's lock: they may use this
 /// header, but must not call CUDA. Do not hold a lock that they take while you use this header.
 struct observer {
-  /// A call has queued device work. Runs on the calling thread, before that work can finish.
-  std::function<void(std::uint32_t correlation_id)> on_queued;
-
   /// In order of end time, and before any wait for that work returns.
   std::function<void(const activity&)> on_finished;
 
@@ -66,9 +58,6 @@ private:
 /// Lengthens each kernel launched from now on, as tracing does. A reset sets it to zero.
 void set_tracing_cost(std::chrono::nanoseconds per_kernel);
 
-/// The id that activities on `stream` carry, or nothing for an invalid handle.
-std::optional<std::uint32_t> stream_id(cudaStream_t stream);
-
 /// The calling thread's current device, as CUDA numbers it.
 int current_device();
 
@@ -76,14 +65,11 @@ driver_state current_driver();
 
 struct device_status {
   device_model model;
-  int cuda_index;  ///< -1 where CUDA_VISIBLE_DEVICES hides it.
-  std::array<unsigned char, 16> uuid;
-  std::string uuid_text;   ///< "GPU-" and 8-4-4-4-12 hex digits.
-  std::string pci_bus_id;  ///< "0000:10:00.0".
+  int cuda_index;         ///< -1 where CUDA_VISIBLE_DEVICES hides it.
+  std::string uuid_text;  ///< "GPU-" and 8-4-4-4-12 hex digits.
   std::uint64_t now_ns;
   std::uint64_t busy_ns;  ///< Time so far with a kernel, copy or memset running.
   double speed;           ///< The clock as a share of model.clock_khz; below 1 when throttled.
-  std::size_t used_bytes;
 };
 
 /// Every device of the machine, hidden ones too, in NVML's order. Finishes the work that is due.

@@ -1,4 +1,5 @@
-nvbench_add_test(measure_test SOURCES *_test.cpp LINK test_harness)
+nvbench_add_test(measure_test SOURCES *_test.cpp ../gpu_layer/failed_calls_test.cpp
+  LINK test_harness)
 
 if(NVBench_ENABLE_CUPTI AND NVBench_ENABLE_NVML)
   nvbench_add_test(instruments_test SOURCES instruments/*_test.cpp

@@ -6,7 +6,6 @@
 
 #include <array>
 #include <cstdint>
-#include <cstdlib>
 
 #include "fake_cuda/runtime/runtime.hpp"
 
@@ -62,12 +61,6 @@ void __cudaRegisterVar(void** /*module*/, char* /*host_variable*/, char* /*devic
                        const char* /*name*/, int /*is_extern*/, std::size_t /*bytes*/,
                        int /*is_constant*/, int /*is_global*/) {}
 
-void __cudaRegisterManagedVar(void** /*module*/, void** host_pointer, char* /*device_address*/,
-                              const char* /*name*/, int /*is_extern*/, std::size_t bytes,
-                              int /*is_constant*/, int /*is_global*/) {
-  *host_pointer = std::calloc(1, bytes);
-}
-
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes,
                                      cudaStream_t stream) {
   pushed_shapes[pushed_count++ % pushed_shapes.size()] = {grid, block, shared_bytes, stream};
@@ -95,12 +88,6 @@ cudaError_t __cudaGetKernel(const void** kernel, const void* host_stub) {
 cudaError_t __cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
                                std::size_t shared_bytes, cudaStream_t stream) {
   return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes, stream);
-}
-
-cudaError_t __cudaLaunchKernel_ptsz(const void* kernel, dim3 grid, dim3 block, void** arguments,
-                                    std::size_t shared_bytes, cudaStream_t stream) {
-  return cudaLaunchKernel(kernel, grid, block, arguments, shared_bytes,
-                          stream != nullptr ? stream : cudaStreamPerThread);
 }
 
 }  // extern "C"

@@ -1,4 +1,3 @@
-#include <cstdio>
 #include <cstring>
 
 #include "fake_cuda/api/entry.hpp"
@@ -17,7 +16,6 @@ cudaDeviceProp properties_of(const device& gpu) {
   cudaDeviceProp p{};
   model.name.copy(p.name, sizeof p.name - 1);
   std::memcpy(&p.uuid, uuid_of(gpu.slot).data(), sizeof p.uuid);
-  p.pciBusID = pci_bus_of(gpu.slot);
   p.major = model.major;
   p.minor = model.minor;
   p.multiProcessorCount = model.multiprocessors;
@@ -39,8 +37,7 @@ cudaDeviceProp properties_of(const device& gpu) {
   p.maxGridSize[1] = p.maxGridSize[2] = UINT16_MAX;
   p.maxThreadsPerMultiProcessor = is_ampere_or_later ? 2048 : 1024;
   p.maxBlocksPerMultiProcessor = is_ampere_or_later ? 32 : 16;
-  p.ECCEnabled = p.canMapHostMemory = p.unifiedAddressing = p.managedMemory = 1;
-  p.concurrentKernels = p.memoryPoolsSupported = 1;
+  p.ECCEnabled = p.canMapHostMemory = p.unifiedAddressing = p.concurrentKernels = 1;
 #if CUDART_VERSION < 13000
   p.clockRate = model.clock_khz;
   p.memoryClockRate = model.memory_clock_khz;
@@ -57,9 +54,6 @@ int attribute_of(const device& gpu, cudaDeviceAttr wanted) {
       {cudaDevAttrComputeMode, cudaComputeModeDefault},
       {cudaDevAttrKernelExecTimeout, 0},
       {cudaDevAttrIntegrated, p.integrated},
-      {cudaDevAttrPciDomainId, p.pciDomainID},
-      {cudaDevAttrPciBusId, p.pciBusID},
-      {cudaDevAttrPciDeviceId, p.pciDeviceID},
       {cudaDevAttrComputeCapabilityMajor, p.major},
       {cudaDevAttrComputeCapabilityMinor, p.minor},
       {cudaDevAttrMultiProcessorCount, p.multiProcessorCount},
@@ -87,9 +81,7 @@ int attribute_of(const device& gpu, cudaDeviceAttr wanted) {
       {cudaDevAttrEccEnabled, p.ECCEnabled},
       {cudaDevAttrCanMapHostMemory, p.canMapHostMemory},
       {cudaDevAttrUnifiedAddressing, p.unifiedAddressing},
-      {cudaDevAttrManagedMemory, p.managedMemory},
-      {cudaDevAttrConcurrentKernels, p.concurrentKernels},
-      {cudaDevAttrMemoryPoolsSupported, p.memoryPoolsSupported}};
+      {cudaDevAttrConcurrentKernels, p.concurrentKernels}};
   for (const auto& [attribute, value] : attributes) {
     if (attribute == wanted) {
       return static_cast<int>(value);
@@ -107,10 +99,6 @@ cudaError_t cudaDriverGetVersion(int* version) {
         driver == fake_cuda::driver_state::old ? old_driver_version : CUDART_VERSION;
     output(version) = driver == fake_cuda::driver_state::missing ? 0 : installed;
   });
-}
-
-cudaError_t cudaRuntimeGetVersion(int* version) {
-  return enter({__func__, needs::nothing}, [&](runtime&) { output(version) = CUDART_VERSION; });
 }
 
 cudaError_t cudaGetDeviceCount(int* count) {
@@ -139,13 +127,6 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int index) {
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int index) {
   return enter({__func__, needs::driver}, [&](runtime& cuda) {
     output(value) = attribute_of(cuda.device_at(index), attribute);
-  });
-}
-
-cudaError_t cudaDeviceGetPCIBusId(char* text, int size, int index) {
-  return enter({__func__, needs::driver}, [&](runtime& cuda) {
-    require(text != nullptr && size > 0);
-    std::snprintf(text, size, "%s", pci_bus_id_of(cuda.device_at(index).slot).c_str());
   });
 }
 

@@ -28,15 +28,6 @@ cudaError_t outcome_of(const runtime& cuda, const stream& origin) {
   return is_joined(origin) ? cudaSuccess : cudaErrorStreamCaptureUnjoined;
 }
 
-cudaError_t instantiate(const char* function, cudaGraphExec_t* executable, cudaGraph_t handle) {
-  return enter({function}, [&](runtime& cuda) {
-    require(executable != nullptr && handle != nullptr);
-    const auto copy = std::make_shared<graph>(*cuda.graphs.at(handle));
-    copy->id = ++cuda.last_graph_id;
-    *executable = cuda.executable_graphs.add(copy);
-  });
-}
-
 }  // namespace
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t handle, cudaStreamCaptureMode mode) {
@@ -60,7 +51,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t handle, cudaGraph_t* captured) {
       spoil(*session, cudaErrorStreamCaptureUnmatched);
     }
     const auto outcome = outcome_of(cuda, *origin);
-    auto made = std::make_shared<graph>(graph{origin->device, 0, std::move(session->nodes)});
+    auto made = std::make_shared<graph>(graph{origin->device, std::move(session->nodes)});
     close_capture(cuda, session);
     require(outcome == cudaSuccess, outcome);
     *captured = cuda.graphs.add(std::move(made));
@@ -93,12 +84,10 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t handle, cudaGraphNode_t* nodes, std::s
 
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* executable, cudaGraph_t handle,
                                  unsigned long long /*flags*/) {
-  return instantiate(__func__, executable, handle);
-}
-
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* executable, cudaGraph_t handle,
-                                          unsigned long long /*flags*/) {
-  return instantiate(__func__, executable, handle);
+  return enter({__func__}, [&](runtime& cuda) {
+    require(executable != nullptr && handle != nullptr);
+    *executable = cuda.executable_graphs.add(std::make_shared<graph>(*cuda.graphs.at(handle)));
+  });
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t executable, cudaStream_t handle) {

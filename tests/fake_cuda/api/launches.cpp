@@ -9,8 +9,8 @@ using namespace fake_cuda::internal;
 namespace {
 
 /// Lazy loading may wait for the whole device, so here it always does.
-kernel_function& load_kernel(runtime& cuda, const void* host_stub) {
-  auto& kernel = cuda.kernels.function(host_stub);
+const kernel_function& load_kernel(runtime& cuda, const void* host_stub) {
+  const auto& kernel = cuda.kernels.function(host_stub);
   if (cuda.current_device().loaded.insert(&kernel).second && cuda.config.loads_lazily) {
     wait_for_device(cuda, cuda.this_thread().device);
   }
@@ -40,7 +40,7 @@ cudaError_t cudaLaunchKernel(const void* host_stub, dim3 grid, dim3 block, void*
     require(target->device == cuda.this_thread().device, cudaErrorInvalidResourceHandle);
     check_shape(grid, block);
     const auto& kernel = load_kernel(cuda, host_stub);
-    require(shared_bytes <= static_cast<std::size_t>(kernel.max_dynamic_shared_bytes));
+    require(shared_bytes <= default_shared_bytes);
     require(kernel.behaviour->refusal == cudaSuccess, kernel.behaviour->refusal);
     fake_cuda::activity trace;
     trace.grid = grid;
@@ -49,6 +49,8 @@ cudaError_t cudaLaunchKernel(const void* host_stub, dim3 grid, dim3 block, void*
     submit(cuda, target, make_kernel_operation(cuda, kernel, trace, arguments));
   });
 }
+
+// CUB, and so benches/, needs the rest of this file.
 
 // Launch attributes are ignored.
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* host_stub,
@@ -61,22 +63,12 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ho
   return enter({__func__}, [&](runtime& cuda) {
     auto& result = output(attributes) = {};
     const auto& kernel = load_kernel(cuda, host_stub);
-    result.maxDynamicSharedSizeBytes = kernel.max_dynamic_shared_bytes;
+    result.maxDynamicSharedSizeBytes = default_shared_bytes;
     result.maxThreadsPerBlock = max_threads_per_block;
     result.numRegs = registers_per_thread;
     const auto& model = cuda.current_device().model;
     result.ptxVersion = kernel.architecture;  // CUB refuses one that it was not compiled for.
     result.binaryVersion = 10 * model.major + model.minor;
-  });
-}
-
-cudaError_t cudaFuncSetAttribute(const void* host_stub, cudaFuncAttribute attribute, int value) {
-  return enter({__func__}, [&](runtime& cuda) {
-    auto& kernel = load_kernel(cuda, host_stub);
-    if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-      require(value >= 0);
-      kernel.max_dynamic_shared_bytes = value;
-    }
   });
 }
 
@@ -91,11 +83,4 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
     require(block_size > 0);
     output(blocks) = std::min(16, max_threads_per_block / block_size);
   });
-}
-
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* host_stub,
-                                                          int block_size,
-                                                          std::size_t shared_bytes) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(blocks, host_stub, block_size,
-                                                                shared_bytes, cudaOccupancyDefault);
 }

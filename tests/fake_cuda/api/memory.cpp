@@ -16,17 +16,14 @@ std::size_t free_bytes(runtime& cuda, int index) {
   return total - std::min(total, cuda.memory.used_bytes(index));
 }
 
-void* allocate_on(runtime& cuda, int index, std::size_t bytes, memory_kind kind) {
-  require(kind != memory_kind::device || bytes <= free_bytes(cuda, index),
-          cudaErrorMemoryAllocation);
-  return cuda.memory.allocate(bytes, kind, index);
-}
-
 cudaError_t allocate(const char* function, void** address, std::size_t bytes, memory_kind kind) {
   return enter({function, needs::health, nullptr, bytes}, [&](runtime& cuda) {
     check_unsafe_call(cuda);
+    const int index = cuda.this_thread().device;
     auto& result = output(address);
-    result = allocate_on(cuda, cuda.this_thread().device, bytes, kind);
+    require(kind != memory_kind::device || bytes <= free_bytes(cuda, index),
+            cudaErrorMemoryAllocation);
+    result = cuda.memory.allocate(bytes, kind, index);
   });
 }
 
@@ -109,14 +106,6 @@ cudaError_t cudaMalloc(void** address, std::size_t bytes) {
   return allocate(__func__, address, bytes, memory_kind::device);
 }
 
-cudaError_t cudaMallocManaged(void** address, std::size_t bytes, unsigned /*flags*/) {
-  return allocate(__func__, address, bytes, memory_kind::managed);
-}
-
-cudaError_t cudaMallocHost(void** address, std::size_t bytes) {
-  return allocate(__func__, address, bytes, memory_kind::pinned);
-}
-
 cudaError_t cudaHostAlloc(void** address, std::size_t bytes, unsigned /*flags*/) {
   return allocate(__func__, address, bytes, memory_kind::pinned);
 }
@@ -124,26 +113,6 @@ cudaError_t cudaHostAlloc(void** address, std::size_t bytes, unsigned /*flags*/)
 cudaError_t cudaFree(void* address) { return release(__func__, address, false); }
 
 cudaError_t cudaFreeHost(void* address) { return release(__func__, address, true); }
-
-cudaError_t cudaMallocAsync(void** address, std::size_t bytes, cudaStream_t handle) {
-  return enter({__func__, needs::health, handle, bytes}, [&](runtime& cuda) {
-    auto& result = output(address);
-    const auto target = cuda.stream_at(handle);
-    submit(cuda, target, operation{});
-    result = allocate_on(cuda, target->device, bytes, memory_kind::device);
-  });
-}
-
-cudaError_t cudaFreeAsync(void* address, cudaStream_t handle) {
-  return enter({__func__, needs::driver, handle}, [&](runtime& cuda) {
-    const auto target = cuda.stream_at(handle);
-    if (address != nullptr) {
-      operation work;
-      work.effect = [kept = cuda.memory.remove(address, false)](nanoseconds) {};
-      submit(cuda, target, std::move(work));
-    }
-  });
-}
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return enter({__func__}, [&](runtime& cuda) {

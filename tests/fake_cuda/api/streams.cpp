@@ -25,10 +25,6 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* handle, unsigned flags) {
   return create_stream(__func__, handle, flags);
 }
 
-cudaError_t cudaStreamCreateWithPriority(cudaStream_t* handle, unsigned flags, int /*priority*/) {
-  return create_stream(__func__, handle, flags);
-}
-
 // Its queued work still runs.
 cudaError_t cudaStreamDestroy(cudaStream_t handle) {
   return enter({__func__, needs::driver, handle}, [&](runtime& cuda) {
@@ -67,18 +63,6 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t handle, cudaEvent_t event_handle, u
   });
 }
 
-cudaError_t cudaStreamGetFlags(cudaStream_t handle, unsigned* flags) {
-  return enter({__func__, needs::health, handle}, [&](runtime& cuda) {
-    const bool blocks = cuda.stream_at(handle)->kind != stream_kind::non_blocking;
-    output(flags) = blocks ? cudaStreamDefault : cudaStreamNonBlocking;
-  });
-}
-
-cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
-  return enter({__func__, needs::health, handle},
-               [&](runtime& cuda) { output(id) = cuda.stream_at(handle)->id; });
-}
-
 cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID attribute,
                                    const cudaStreamAttrValue* value) {
   return enter({__func__, needs::health, handle}, [&](runtime& cuda) {
@@ -87,22 +71,5 @@ cudaError_t cudaStreamSetAttribute(cudaStream_t handle, cudaStreamAttrID attribu
     require(value->accessPolicyWindow.num_bytes == 0 ||
             cuda.devices[target->device].model.major >= 8);
     target->access_window = value->accessPolicyWindow;
-  });
-}
-
-cudaError_t cudaStreamGetAttribute(cudaStream_t handle, cudaStreamAttrID attribute,
-                                   cudaStreamAttrValue* value) {
-  return enter({__func__, needs::health, handle}, [&](runtime& cuda) {
-    require(attribute == cudaStreamAttributeAccessPolicyWindow);
-    output(value).accessPolicyWindow = cuda.stream_at(handle)->access_window;
-  });
-}
-
-cudaError_t cudaLaunchHostFunc(cudaStream_t handle, cudaHostFn_t function, void* data) {
-  return enter({__func__, needs::health, handle}, [&](runtime& cuda) {
-    require(function != nullptr);
-    operation work;
-    work.effect = [function, data](nanoseconds) { function(data); };
-    submit(cuda, cuda.stream_at(handle), std::move(work));
   });
 }

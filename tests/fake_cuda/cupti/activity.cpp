@@ -45,9 +45,6 @@ Record& start_record(std::uint8_t* place, const traced_activity& traced) {
   record.start = traced.work.start_ns;
   record.end = traced.work.end_ns;
   record.deviceId = traced.work.device;
-  record.streamId = traced.work.stream;
-  record.correlationId = traced.work.correlation_id;
-  record.graphId = traced.work.graph_id;
   return record;
 }
 

@@ -27,7 +27,7 @@ void observe(const activity& work) {
 
 void reset() { *locked_state{} = state{}; }
 
-const subscription watching{{nullptr, observe, reset}};
+const subscription watching{{observe, reset}};
 
 }  // namespace
 

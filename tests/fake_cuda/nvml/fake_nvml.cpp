@@ -16,11 +16,13 @@ enum status { success = 0, invalid_argument = 2, not_supported = 3, not_found = 
 
 /// A counter that shows the energy used up to its last step.
 struct energy_meter {
+  static constexpr std::uint64_t step_ns = 100'000'000;
+
   std::uint64_t last_ns = 0;
   double last_joules = 0;
   double shown_joules = 0;
 
-  double read(std::uint64_t now_ns, double joules, std::uint64_t step_ns) {
+  double read(std::uint64_t now_ns, double joules) {
     if (const std::uint64_t edge_ns = now_ns / step_ns * step_ns; edge_ns > last_ns) {
       const double share = static_cast<double>(edge_ns - last_ns) / (now_ns - last_ns);
       shown_joules = last_joules + share * (joules - last_joules);
@@ -39,7 +41,6 @@ struct nvml_state {
   unsigned processes = 1;
   double busy_watts = 400;
   double idle_watts = 100;
-  std::chrono::nanoseconds energy_step = std::chrono::milliseconds{100};
   bool is_mig = false;
   std::map<std::string, int> refusals;
   std::map<const void*, energy_meter> meters;
@@ -63,7 +64,7 @@ void reset() {
   change([] { nvml = {}; });
 }
 
-const subscription watching{{nullptr, nullptr, reset}};
+const subscription watching{{nullptr, reset}};
 
 std::optional<std::size_t> index_in(const std::array<char, 64>& handles, const void* handle) {
   for (std::size_t index = 0; index < handles.size(); ++index) {
@@ -128,11 +129,6 @@ fake_nvml& fake_nvml::processes(unsigned count) {
 
 fake_nvml& fake_nvml::power(double busy_watts, double idle_watts) {
   change([&] { nvml.busy_watts = busy_watts, nvml.idle_watts = idle_watts; });
-  return *this;
-}
-
-fake_nvml& fake_nvml::energy_step(std::chrono::nanoseconds step) {
-  change([&] { nvml.energy_step = step; });
   return *this;
 }
 
@@ -226,7 +222,7 @@ int nvmlDeviceGetTotalEnergyConsumption(void* handle, unsigned long long* millij
   return serve_gpu(__func__, handle, [&](const device_status& gpu) {
     const double joules =
         1e-9 * (nvml.idle_watts * (gpu.now_ns - gpu.busy_ns) + nvml.busy_watts * gpu.busy_ns);
-    const double shown = nvml.meters[handle].read(gpu.now_ns, joules, nvml.energy_step.count());
+    const double shown = nvml.meters[handle].read(gpu.now_ns, joules);
     *millijoules = static_cast<unsigned long long>(std::llround(1000 * shown));
     return success;
   });

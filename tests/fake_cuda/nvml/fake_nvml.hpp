@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <string>
 #include <vector>
 
@@ -19,11 +18,9 @@ public:
   fake_nvml& throttle_reasons(unsigned long long bits);
   fake_nvml& processes(unsigned count);  ///< With this one. Default: 1.
 
-  /// Set it before the fake's clock moves. Default: 400 W while busy and 100 W while idle.
+  /// Set it before the fake's clock moves. Default: 400 W while busy and 100 W while idle. The
+  /// energy counter moves every 100 ms of that clock, which reading it does not advance.
   fake_nvml& power(double busy_watts, double idle_watts);
-  /// How often the energy counter moves, on the fake's clock, which reading it does not advance.
-  /// Default: 100 ms.
-  fake_nvml& energy_step(std::chrono::nanoseconds step);
 
   /// Makes the UUIDs that CUDA reports those of MIG instances, which have no sensors of their own.
   fake_nvml& mig();

@@ -76,10 +76,6 @@ std::string uuid_text_of(int slot) {
   return text;
 }
 
-int pci_bus_of(int slot) { return 0x10 + slot; }
-
-std::string pci_bus_id_of(int slot) { return "0000:" + hex_byte(pci_bus_of(slot)) + ":00.0"; }
-
 std::vector<device> make_visible_devices(const settings& config) {
   std::vector<int> slots(config.models.size());
   std::iota(slots.begin(), slots.end(), 0);

@@ -48,8 +48,6 @@ struct device {
 
 std::array<unsigned char, 16> uuid_of(int slot);
 std::string uuid_text_of(int slot);
-int pci_bus_of(int slot);
-std::string pci_bus_id_of(int slot);
 
 /// The devices that `config` leaves visible, in CUDA's order.
 std::vector<device> make_visible_devices(const settings& config);

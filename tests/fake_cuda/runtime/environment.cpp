@@ -75,10 +75,8 @@ void set_kernels(kernel_catalog& kernels, const std::string& list) {
       kernel.never_ends();
     } else if (value == "faults") {
       kernel.faults();
-    } else if (value == "refused") {
-      kernel.is_refused();
     } else {
-      kernel.takes(seconds{parse_number(value, "seconds, endless, faults or refused")});
+      kernel.takes(seconds{parse_number(value, "seconds, endless or faults")});
     }
   }
 }
@@ -103,25 +101,15 @@ void read_environment(runtime& cuda) {
   auto& config = cuda.config;
   if_set("FAKE_CUDA_DRIVER", [&](text value) { config.driver = parse_driver(value); });
   if_set("FAKE_CUDA_DEVICES", [&](text value) { config.models = parse_devices(value); });
-  if_set("FAKE_CUDA_MEMORY", [&](text value) {
-    for (auto& model : config.models) {
-      model.memory_bytes = parse_number<std::size_t>(value, "a number of bytes");
-    }
-  });
   if_set("FAKE_CUDA_SEED", [&](text value) { cuda.seed(parse_number<std::uint64_t>(value)); });
   if_set("FAKE_CUDA_NOISE", [&](text value) { config.noise = parse_number(value); });
   if_set("FAKE_CUDA_OUTLIERS", [&](text value) { config.outliers.share = parse_number(value); });
   if_set("FAKE_CUDA_KERNELS", [&](text value) { set_kernels(cuda.kernels, value); });
-  if_set("FAKE_CUDA_KERNEL_TIME", [&](text value) { config.kernel_time = parse_time(value); });
-  if_set("FAKE_CUDA_TIMER_STEP", [&](text value) { config.timer_step = parse_time(value); });
   if_set("FAKE_CUDA_LAUNCH_COST", [&](text value) { config.launch_cost = parse_time(value); });
-  if_set("FAKE_CUDA_EVENT_OVERHEAD",
-         [&](text value) { config.event_overhead = parse_time(value); });
   if_set("FAKE_CUDA_PACED", [&](text value) {
     cuda.clock.set_paced(parse_choice<bool>(value, {{"0", false}, {"1", true}}));
   });
   if_set("CUDA_VISIBLE_DEVICES", [&](text value) { config.visible_devices = value; });
-  if_set("CUDA_MODULE_LOADING", [&](text value) { config.loads_lazily = value != "EAGER"; });
   cuda.devices = make_visible_devices(config);
 }
 

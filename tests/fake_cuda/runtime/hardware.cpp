@@ -9,6 +9,7 @@ namespace {
 constexpr std::uint64_t first_nanosecond = 1'700'000'000'000'000'000;
 constexpr std::uint64_t first_cycle = 1'000'000'000'000;
 
+constexpr seconds default_kernel_time{10e-6};
 constexpr seconds read_clocks_time{1e-6};
 constexpr seconds longest_time{1e9};  // Anything longer is endless, and would overflow.
 
@@ -42,12 +43,12 @@ double draw_factor(runtime& cuda, const kernel_function& kernel) {
   return factor;
 }
 
-seconds nominal_time(const runtime& cuda, const operation& work, const kernel_run& run) {
+seconds nominal_time(const operation& work, const kernel_run& run) {
   const auto& behaviour = *work.kernel->behaviour;
   if (behaviour.time) {
     return behaviour.time(run);
   }
-  return work.time_by_arguments ? work.time_by_arguments() : cuda.config.kernel_time;
+  return work.time.value_or(default_kernel_time);
 }
 
 nanoseconds start_kernel(runtime& cuda, int device_index, operation& work) {
@@ -70,7 +71,7 @@ nanoseconds start_kernel(runtime& cuda, int device_index, operation& work) {
     return never;
   }
   const double speed = kernel.role == kernel_role::sleep_kernel ? 1 : gpu.meter.speed();
-  const auto time = nominal_time(cuda, work, run) * draw_factor(cuda, kernel) / speed;
+  const auto time = nominal_time(work, run) * draw_factor(cuda, kernel) / speed;
   return end_after(work.start + work.fixed_cost, time);
 }
 
@@ -92,7 +93,6 @@ void report_activity(const runtime& cuda, const stream& source, const operation&
   trace.start_ns = work.start.count();
   trace.end_ns = work.end.count();
   trace.device = source.device;
-  trace.stream = source.id;
   for (const auto* watcher : cuda.observers) {
     if (watcher->on_finished) {
       watcher->on_finished(trace);
@@ -126,7 +126,7 @@ void finish_operation(runtime& cuda, const stream& source, operation& work) {
 }
 
 void act_as_read_clocks(runtime& cuda, operation& work, void** arguments) {
-  work.time_by_arguments = [] { return read_clocks_time; };
+  work.time = read_clocks_time;
   work.effect = [&cuda, index = cuda.this_thread().device,
                  time = argument<std::uint64_t*>(arguments, 0),
                  cycles = argument<std::uint64_t*>(arguments, 1)](nanoseconds end) {
@@ -138,14 +138,11 @@ void act_as_read_clocks(runtime& cuda, operation& work, void** arguments) {
 }
 
 void act_by_role(runtime& cuda, operation& work, void** arguments) {
-  const auto takes = [&](double time) {
-    work.time_by_arguments = [time] { return seconds{time}; };
-  };
   switch (work.kernel->role) {
     case kernel_role::plain:
       break;
     case kernel_role::sleep_kernel:
-      takes(argument<double>(arguments, 0));
+      work.time = seconds{argument<double>(arguments, 0)};
       break;
     case kernel_role::hold_stream:
       work.hold = {argument<volatile std::int32_t*>(arguments, 0),
@@ -157,8 +154,8 @@ void act_by_role(runtime& cuda, operation& work, void** arguments) {
       break;
     case kernel_role::evict_l2:
       work.trace->bytes = argument<std::size_t>(arguments, 1);
-      takes(static_cast<double>(work.trace->bytes) /
-            cuda.current_device().model.bytes_per_second());
+      work.time = seconds{static_cast<double>(work.trace->bytes) /
+                          cuda.current_device().model.bytes_per_second()};
       break;
   }
 }
@@ -178,9 +175,6 @@ operation make_kernel_operation(runtime& cuda, const kernel_function& kernel, ac
   work.kernel = &kernel;
   work.trace = trace;
   act_by_role(cuda, work, arguments);
-  if (kernel.behaviour->time_by_arguments) {
-    work.time_by_arguments = kernel.behaviour->time_by_arguments(arguments);
-  }
   if (kernel.behaviour->body) {
     work.effect = [body = kernel.behaviour->body(arguments)](nanoseconds) { body(); };
   }

@@ -51,7 +51,7 @@ void kernel_catalog::add(const void* host_stub, const std::string& mangled_name,
   m_by_stub[host_stub] = &m_functions.back();
 }
 
-kernel_function& kernel_catalog::function(const void* host_stub) const {
+const kernel_function& kernel_catalog::function(const void* host_stub) const {
   const auto found = m_by_stub.find(host_stub);
   require(found != m_by_stub.end(), cudaErrorInvalidDeviceFunction);
   return *found->second;
@@ -60,9 +60,6 @@ kernel_function& kernel_catalog::function(const void* host_stub) const {
 void kernel_catalog::reset() {
   for (auto& entry : m_behaviours) {
     entry.second = {};
-  }
-  for (auto& function : m_functions) {
-    function.max_dynamic_shared_bytes = default_shared_bytes;
   }
 }
 

@@ -16,8 +16,7 @@ namespace fake_cuda {
 /// What the kernels of one name do, and how often they have done it.
 struct kernel_behaviour {
   std::function<seconds(const kernel_run&)> time;
-  argument_binder<seconds> time_by_arguments;
-  argument_binder<void> body;
+  argument_binder body;
   std::optional<double> noise;
   std::optional<internal::outlier_model> outliers;
   bool never_ends = false;
@@ -45,14 +44,13 @@ struct kernel_function {
   kernel_role role;
   kernel_behaviour* behaviour;
   int architecture;  ///< The first that it was compiled for: 75 is sm_75.
-  int max_dynamic_shared_bytes = default_shared_bytes;
 };
 
 /// The program's kernels. Its references last as long as the process.
 class kernel_catalog {
 public:
   void add(const void* host_stub, const std::string& mangled_name, int architecture);
-  kernel_function& function(const void* host_stub) const;
+  const kernel_function& function(const void* host_stub) const;
   kernel_behaviour& behaviour(const std::string& name) { return m_behaviours[name]; }
   void reset();
 

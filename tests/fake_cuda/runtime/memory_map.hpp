@@ -9,7 +9,7 @@
 
 namespace fake_cuda::internal {
 
-enum class memory_kind { device, managed, pinned };
+enum class memory_kind { device, pinned };
 
 /// One allocation, in zeroed host memory. A large one costs nothing until it is touched.
 class block {

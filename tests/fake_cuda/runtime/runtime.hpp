@@ -73,8 +73,6 @@ struct runtime {
   std::map<std::pair<int, std::uint64_t>, std::shared_ptr<stream>> default_streams;
 
   std::uint32_t last_stream_id = 0;
-  std::uint32_t last_graph_id = 0;
-  std::uint32_t last_correlation_id = 0;
 
   std::vector<call> calls;
   std::vector<const observer*> observers;

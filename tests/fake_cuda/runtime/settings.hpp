@@ -33,7 +33,6 @@ struct settings {
   std::vector<device_model> models{device_model::h100()};
   std::optional<std::string> visible_devices;
 
-  seconds kernel_time{10e-6};
   double noise = 0;
   outlier_model outliers;
   std::function<double(const device_moment&)> speed;

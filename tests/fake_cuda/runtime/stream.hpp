@@ -52,7 +52,7 @@ struct hold_flags {
 struct operation {
   std::optional<activity> trace;  ///< For a kernel, copy or memset.
   const kernel_function* kernel = nullptr;
-  std::function<seconds()> time_by_arguments;
+  std::optional<seconds> time;     ///< Of a kernel that the runtime knows by name.
   std::optional<hold_flags> hold;  ///< Until it is released.
   std::shared_ptr<event> records;
   std::function<void(nanoseconds end)> effect;
@@ -68,7 +68,6 @@ struct operation {
 
 struct graph {
   int device = 0;
-  std::uint32_t id = 0;
   std::vector<operation> nodes;  ///< In the order of capture, which is also that of replay.
 };
 

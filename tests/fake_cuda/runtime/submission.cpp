@@ -15,16 +15,6 @@ void wait_for_room(runtime& cuda, const stream& target, nanoseconds host_cost) {
   cuda.require_health();
 }
 
-std::uint32_t announce_call(runtime& cuda) {
-  const auto correlation_id = ++cuda.last_correlation_id;
-  for (const auto* watcher : cuda.observers) {
-    if (watcher->on_queued) {
-      watcher->on_queued(correlation_id);
-    }
-  }
-  return correlation_id;
-}
-
 void enqueue(runtime& cuda, const std::shared_ptr<stream>& target, operation work) {
   if (work.kernel != nullptr) {
     ++work.kernel->behaviour->launches;
@@ -52,23 +42,15 @@ void submit(runtime& cuda, const std::shared_ptr<stream>& target, operation work
     return;
   }
   wait_for_room(cuda, *target, work.trace ? cuda.config.launch_cost : nanoseconds{0});
-  if (work.trace) {
-    work.trace->correlation_id = announce_call(cuda);
-  }
   enqueue(cuda, target, std::move(work));
 }
 
 void submit(runtime& cuda, const std::shared_ptr<stream>& target, const graph& replayed) {
   check_wait_for(cuda, *target);  // A capture cannot hold a graph launch either.
   wait_for_room(cuda, *target, cuda.config.launch_cost);
-  const auto correlation_id = announce_call(cuda);
   for (std::size_t i = 0; i < replayed.nodes.size() && cuda.sticky_error == cudaSuccess; ++i) {
     auto work = replayed.nodes[i];
     work.fills_queue = i + 1 == replayed.nodes.size();
-    if (work.trace) {
-      work.trace->correlation_id = correlation_id;
-      work.trace->graph_id = replayed.id;
-    }
     enqueue(cuda, target, std::move(work));
   }
 }

@@ -52,10 +52,10 @@ protected:
 
 TEST_F(fake_timing, kernels_are_matched_by_their_unqualified_names) {
   m_gpu.kernel("sort").takes(40us);
-  m_gpu.kernel("fill").takes_by_arguments([](int*, int value) { return value * 1us; });
+  m_gpu.kernel("fill").takes(64us);
   m_gpu.kernel("plain_c").takes(8us);
   EXPECT_FLOAT_EQ(time_sort(), 40);
-  EXPECT_FLOAT_EQ(microseconds_of([] { launch_fill(nullptr, 64); }), 64);
+  EXPECT_FLOAT_EQ(microseconds_of([] { launch_fill(nullptr, 0); }), 64);
   EXPECT_FLOAT_EQ(microseconds_of(launch_plain_c), 8);
 }
 
@@ -85,7 +85,7 @@ TEST_F(fake_timing, noise_and_outliers_have_the_stated_size) {
 }
 
 TEST_F(fake_timing, a_seed_repeats_its_samples) {
-  m_gpu.default_kernel_time(1ms).noise(0.1).seed(7);
+  m_gpu.noise(0.1).seed(7).kernel("sort").takes(1ms);
   const auto first = time_sort();
   EXPECT_NE(time_sort(), first);
   m_gpu.seed(7);
