@@ -2,7 +2,6 @@
 
 #ifdef NVBENCH_HAS_RANGE_PROFILER
 
-#include <cuda_runtime_api.h>
 #include <cupti_profiler_target.h>
 #include <cupti_target.h>
 #include <fmt/format.h>
@@ -10,7 +9,7 @@
 #include <utility>
 
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/gpu/cuda_error.hpp"
+#include "nvbench_like/gpu/runtime.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -40,8 +39,6 @@ CUptiResult obstacle_in(const CUpti_Profiler_DeviceSupported_Params& support) {
   return CUPTI_SUCCESS;  // CUPTI could not tell; a later call will.
 }
 
-void finish_counted_work() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
-
 }  // namespace
 
 profiler_interface::profiler_interface() {
@@ -56,7 +53,7 @@ profiler_interface::~profiler_interface() {
 }
 
 chip_model profiler_interface::identify(int device) const {
-  finish_counted_work();  // Also makes the device's context current on this thread.
+  synchronize_device();  // Also makes the device's context current on this thread.
 
   auto support = NVBENCH_CUPTI_PARAMS(CUpti_Profiler_DeviceSupported_Params);
   support.cuDevice = device;
@@ -184,7 +181,7 @@ void range_profiler::open_range() {
         fmt::format("Counters cover at most {} timed steps of a sample. Join some steps.",
                     most_counted_ranges)};
   }
-  finish_counted_work();
+  synchronize_device();
   auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params);
   params.pRangeProfilerObject = m_object;
   params.pRangeName = m_range_names[m_ranges_in_pass++].c_str();
@@ -194,7 +191,7 @@ void range_profiler::open_range() {
 
 void range_profiler::close_range() {
   if (m_is_in_range) {
-    finish_counted_work();
+    synchronize_device();
     check_cupti(pop_range(), "cuptiRangeProfilerPopRange");
   }
 }

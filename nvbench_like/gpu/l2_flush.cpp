@@ -8,7 +8,7 @@
 namespace nvbench::internal {
 namespace {
 
-// Replacement is not strictly least-recently-used, so reading the cache's size once is not enough.
+// Replacement is not strictly least-recently-used, so reading the cache's size once may not do.
 constexpr std::size_t cache_sizes_read = 2;
 
 }  // namespace
