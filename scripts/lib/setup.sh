@@ -13,6 +13,15 @@ die() {
   exit 1
 }
 
+# refuse_arguments "$@"
+# For a command that takes none, so that `--help` shows its first comment and starts nothing.
+refuse_arguments() {
+  if (($# > 0)); then
+    sed -n '2,/^[^#]/s/^# //p' "$0" >&2
+    exit 1
+  fi
+}
+
 # debian_packages NAME...
 # Does nothing for an ordinary user or on another system, so the caller checks for what it needs.
 debian_packages() {
@@ -51,15 +60,16 @@ pip_install() {
 }
 
 # need_python_tools [EXTRA]
-# Installs the package nvbench_like into .venv, again whenever pyproject.toml has changed.
+# Installs the package nvbench_like into .venv, again whenever its metadata has changed.
 # shellcheck disable=SC2120
 need_python_tools() {
   local extra=${1:-}
   local installed="$venv/installed-${extra:-base}.toml"
+  local metadata=("$root/pyproject.toml" "$root/version.txt")
   need_venv
-  if ! cmp -s "$root/pyproject.toml" "$installed"; then
+  if ! cat "${metadata[@]}" | cmp -s - "$installed"; then
     pip_install --editable "$root${extra:+[$extra]}"
-    cp "$root/pyproject.toml" "$installed"
+    cat "${metadata[@]}" >"$installed"
   fi
 }
 
