@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "nvbench_like/core/job.hpp"
+#include "nvbench_like/run/journal_entry.hpp"
 #include "nvbench_like/run/journal_lines.hpp"
 #include "nvbench_like/run/line_file.hpp"
 

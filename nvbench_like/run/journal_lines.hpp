@@ -6,9 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "nvbench_like/core/result.hpp"
+#include "nvbench_like/core/named_values.hpp"
 
-/// The three kinds of line in a journal, as docs/resilience.md gives them.
+/// The lines of a journal that are not a state's own, and the checksum that ends a line.
+/// docs/resilience.md gives the format.
 namespace nvbench::internal {
 
 inline constexpr int journal_format = 1;
@@ -41,24 +42,5 @@ struct journal_layout {
 std::uint64_t layout_key(const std::vector<summary>& summaries);
 std::string layout_line(std::uint64_t key, const std::vector<summary>& summaries);
 std::optional<journal_layout> parse_layout(std::string_view line);
-
-/// A finished state.
-struct journal_entry {
-  std::size_t job = 0;
-  std::optional<std::uint64_t> layout;
-  /// Without summaries, and with default settings.
-  result outcome;
-  /// The `value` of each summary that has one.
-  std::vector<named_values::value_type> values;
-  /// The settings that differ from the plan's, and the criterion's name.
-  named_values changed_settings;
-};
-
-std::string entry_line(std::size_t job, std::uint64_t layout, const result& outcome,
-                       const settings& planned);
-std::optional<journal_entry> parse_entry(std::string_view line);
-
-/// Throws usage_error if the entry does not fit the layout.
-result assemble(journal_entry entry, const std::vector<summary>& layout, const settings& planned);
 
 }  // namespace nvbench::internal

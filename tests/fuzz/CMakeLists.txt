@@ -29,8 +29,8 @@ if(NVBench_ENABLE_LIBFUZZER)
   # Instrumenting only the reader spares building the whole library once more.
   set(run "${PROJECT_SOURCE_DIR}/nvbench_like/run")
   nvbench_add_fuzzer(journal LINK nvbench_core
-    SOURCES ${run}/journal.cpp ${run}/journal_lines.cpp ${run}/line_file.cpp
-      ${run}/packed_numbers.cpp)
+    SOURCES ${run}/journal.cpp ${run}/journal_entry.cpp ${run}/journal_lines.cpp
+      ${run}/line_file.cpp ${run}/packed_numbers.cpp)
 else()
   nvbench_add_fuzzer(journal LINK nvbench_on_fake)
 endif()

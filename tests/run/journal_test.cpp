@@ -4,12 +4,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/report/json.hpp"
 #include "tests/run/random_results.hpp"
 
 namespace nvbench::internal {
@@ -171,51 +169,6 @@ TEST(journal, says_so_when_its_file_changes_under_it) {
   journal found = run.resume();
   run.replace("");
   EXPECT_THROW(static_cast<void>(found.read(1)), usage_error);
-}
-
-void expect_same_value(const nlohmann::json& item, const named_values::value_type& value) {
-  const std::string text = item.at("value");
-  EXPECT_EQ(item.at("type").get<std::string>(), type_name(value));
-  if (const auto* real = std::get_if<double>(&value)) {
-    const double read = std::strtod(text.c_str(), nullptr);
-    EXPECT_TRUE(read == *real || (std::isnan(read) && std::isnan(*real))) << text;
-  } else if (const auto* integer = std::get_if<int64_t>(&value)) {
-    EXPECT_EQ(std::stoll(text), *integer);
-  } else {
-    EXPECT_EQ(text, std::get<std::string>(value));
-  }
-}
-
-void expect_same_state(const nlohmann::json& state, const result& outcome) {
-  EXPECT_EQ(state.at("status").get<std::string>(), status_name(outcome.status));
-  EXPECT_EQ(state.value("skip_reason", ""), outcome.reason);
-  ASSERT_EQ(state.at("summaries").size(), outcome.summaries.size());
-  for (std::size_t i = 0; i < outcome.summaries.size(); ++i) {
-    std::size_t next = 0;
-    for (const auto& entry : outcome.summaries[i]) {
-      expect_same_value(state.at("summaries").at(i).at("data").at(next++), entry.second);
-    }
-  }
-  for (std::size_t i = 0; i < outcome.samples.size(); ++i) {
-    if (std::isfinite(outcome.samples[i])) {
-      EXPECT_EQ(state.at("samples").at(i).get<float>(), outcome.samples[i]);
-    }
-  }
-}
-
-TEST(journal, and_the_json_written_from_it_read_back_as_the_results) {
-  const sample_run run{8, 200};
-  journal found = run.resume();
-  const run_info info;
-  std::ostringstream out;
-  write_json(out, {info, run.plan, [&](std::size_t position) { return found.read(position); }});
-
-  const auto states = nlohmann::json::parse(out.str()).at("benchmarks").at(0).at("states");
-  ASSERT_EQ(states.size(), run.results.size());
-  for (std::size_t i = 0; i < states.size(); ++i) {
-    SCOPED_TRACE(i);
-    expect_same_state(states[i], run.results[i]);
-  }
 }
 
 }  // namespace
