@@ -7,19 +7,27 @@ namespace {
 
 std::atomic<std::atomic<int>*> signal_target{nullptr};
 std::atomic<int64_t> first_signal_time{0};
+std::atomic<bool> was_ctrl_c_typed{false};
 
-void note_signal(int number) {
+void die_of(int number) {
+  std::signal(number, SIG_DFL);
+  std::raise(number);
+}
+
+void note_signal(int number, siginfo_t* origin, void* /*context*/) {
   constexpr double same_request = 2;
+  if (number == SIGINT && origin->si_code == SI_KERNEL) {
+    was_ctrl_c_typed = true;
+  }
   *signal_target = number;
   int64_t first = 0;
   if (!first_signal_time.compare_exchange_strong(first, host_nanoseconds()) &&
       host_seconds_since(first) >= same_request) {
-    std::signal(number, SIG_DFL);
-    std::raise(number);
+    die_of(number);
   }
 }
 
-void do_nothing(int /*number*/) {}
+void do_nothing(int /*number*/, siginfo_t* /*origin*/, void* /*context*/) {}
 
 }  // namespace
 
@@ -47,11 +55,17 @@ void stop_signals::restore() const {
   }
 }
 
-void stop_signals::replace(int number, void (*handler)(int)) {
+void stop_signals::replace(int number, void (*handler)(int, siginfo_t*, void*)) {
   struct sigaction action {};
-  action.sa_handler = handler;
-  action.sa_flags = SA_RESTART;
+  action.sa_sigaction = handler;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
   sigaction(number, &action, &m_earlier.emplace_back(number, action).second);
+}
+
+void pass_on_ctrl_c() {
+  if (was_ctrl_c_typed) {
+    die_of(SIGINT);
+  }
 }
 
 void block_stop_signals() {

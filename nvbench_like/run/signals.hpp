@@ -23,10 +23,14 @@ public:
   void restore() const;
 
 private:
-  void replace(int number, void (*handler)(int));
+  void replace(int number, void (*handler)(int, siginfo_t*, void*));
 
   std::vector<std::pair<int, struct sigaction>> m_earlier;
 };
+
+/// Ends the process by SIGINT if a `stop_signals` has held back a terminal's Ctrl-C. A shell stops
+/// its loop or script only for a command that ends that way, and gives it the same code, 130.
+void pass_on_ctrl_c();
 
 /// Keeps the three signals from this process, also after an exec.
 void block_stop_signals();

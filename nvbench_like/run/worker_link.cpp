@@ -15,6 +15,7 @@
 #include "nvbench_like/run/exit_code.hpp"
 #include "nvbench_like/run/line_file.hpp"
 #include "nvbench_like/run/messages.hpp"
+#include "nvbench_like/run/signals.hpp"
 #include "nvbench_like/run/supervisor.hpp"
 
 namespace nvbench::internal {
@@ -57,8 +58,9 @@ void become_worker(int file) {
   fcntl(link.scratch_file, F_SETFD, 0);
   prctl(PR_GET_NAME, link.process_name.data());
   setenv(link_variable, std::to_string(file).c_str(), 1);
-  // Destructors and buffered output are the worker's business.
-  std::_Exit(supervise(link, arguments));
+  const int code = supervise(link, arguments);
+  pass_on_ctrl_c();
+  std::_Exit(code);  // Destructors and buffered output are the worker's business.
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "nvbench_like/run/exit_code.hpp"
 #include "nvbench_like/run/signals.hpp"
 
 namespace nvbench::internal {
@@ -17,7 +18,9 @@ struct process_end {
 
   /// Such as "was killed by signal 11 (Segmentation fault)".
   [[nodiscard]] std::string describe() const;
-  [[nodiscard]] int shell_code() const { return signal != 0 ? 128 + signal : code; }
+  [[nodiscard]] int shell_code() const {
+    return signal != 0 ? exit_code::signal_base + signal : code;
+  }
 };
 
 /// This executable, run again as a child that dies with its parent.

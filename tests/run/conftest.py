@@ -24,7 +24,8 @@ class Run:
         self._trace = folder.parent / f"trace{number}"
         self._trace.touch()
 
-        def set_limits():
+        def prepare_process():
+            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's `&` would have it ignored.
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             if file_size:
                 resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, file_size))
@@ -37,7 +38,7 @@ class Run:
             env=os.environ | ours | (env or {}),
             text=True,
             start_new_session=True,
-            preexec_fn=set_limits,
+            preexec_fn=prepare_process,
             **pipes | streams,
         )
         self.pid = self.process.pid

@@ -1,6 +1,7 @@
 """Ctrl-C, SIGTERM and a lost terminal."""
 
 import os
+import pty
 import signal
 import time
 
@@ -29,8 +30,20 @@ def test_a_signal_writes_the_finished_states(start, fault, number, send, flags):
     assert (done.code, done.statuses) == (128 + number, STOPPED_IN_THIRD)
     assert done.files == ["a.csv", "a.json", "a.json.journal"]
     assert done.out.count("# Benchmark Results") == 1
-    assert "8 states are left to run; add --resume" in done.err
+    assert "8 states left to run; add --resume" in done.err
     assert "error" not in done.err
+
+
+def test_ctrl_c_at_a_terminal_also_ends_the_loop_of_a_shell(start):
+    keyboard, terminal = pty.openpty()
+    # The first terminal that the leader of a session opens becomes that session's.
+    loop = ["bash", "-c", 'exec <"$0"; for _ in 1 2; do "$@"; done', os.ttyname(terminal)]
+    running = start("--fault", "endless_sampling", under=loop).wait_for("waiting")
+    os.write(keyboard, b"\x03")
+    done = running.finish()
+    os.close(terminal)
+    os.close(keyboard)
+    assert (done.code, done.started, done.statuses) == (-signal.SIGINT, [1, 2, 3], STOPPED_IN_THIRD)
 
 
 def test_a_signal_ends_an_endless_kernel(start):
