@@ -44,6 +44,9 @@ std::vector<int> parse_device_list(std::string_view text) {
   if (text == "all") {
     return {};
   }
+  if (text.find_first_not_of("0123456789-,:[] ") != std::string_view::npos) {
+    throw usage_error{"write 'all', or ids from --list such as 0 or [0,2] or [0:3]"};
+  }
   const auto list = text.substr(0, 1) == "[" ? std::string{text} : fmt::format("[{}]", text);
   constexpr int64_t too_many_devices = 4096;
   std::bitset<too_many_devices> seen;

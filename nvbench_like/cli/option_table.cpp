@@ -124,7 +124,7 @@ void add_control(const group_writer& add) {
 }
 
 void add_sweep(const group_writer& add) {
-  add("-d --device --devices", "IDS", "Run on these GPUs: 0, 0,1, [0:3] or all (the default).",
+  add("-d --device --devices", "IDS", "Run on these GPUs, as in 0 or [0,2] or [0:3]. Default: all.",
       &request_builder::set_devices);
   add("-a --axis", "NAME=VALUES", "Replace the values of an axis; see --help-axes.",
       [](request_builder& to, const std::string& text) {

@@ -54,8 +54,10 @@ private:
       names.insert(names.end(), flag.names.begin(), flag.names.end());
     }
     const std::string hint = suggest(name, names);
-    throw usage_error{fmt::format("there is no flag '{}'{}", name,
-                                  hint.back() == '?' ? hint : "; --help lists them")};
+    // Every flag of one letter is close to every other.
+    const bool is_misspelt = name.size() > 2 && hint.back() == '?';
+    throw usage_error{
+        fmt::format("there is no flag '{}'{}", name, is_misspelt ? hint : "; --help lists them")};
   }
 
   /// The next word, unless it is a flag: `--json --quiet` has lost its file name.

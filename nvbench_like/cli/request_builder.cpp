@@ -17,6 +17,17 @@ bool is_stream(const std::string& destination) {
   return destination == "stdout" || destination == "stderr";
 }
 
+/// The path of a standard stream stands for that stream, which the usual report may also want.
+std::string destination_of(const std::string& text) {
+  if (text == "-") {
+    throw usage_error{"write 'stdout' for standard output"};
+  }
+  if (text == "/dev/stdout" || text == "/dev/fd/1") {
+    return "stdout";
+  }
+  return text == "/dev/stderr" || text == "/dev/fd/2" ? "stderr" : text;
+}
+
 /// The same text for every spelling of one destination.
 std::string resolved(const std::string& destination) {
   namespace fs = std::filesystem;
@@ -83,17 +94,18 @@ void request_builder::set_states_file(const std::string& text) {
 }
 
 void request_builder::add_output(output::format kind, const std::string& text) {
-  if (kind == output::format::json_with_sidecars && is_stream(text)) {
+  const std::string destination = destination_of(text);
+  if (kind == output::format::json_with_sidecars && is_stream(destination)) {
     throw usage_error{"samples are written beside the JSON, so it must be a file"};
   }
-  const std::string place = resolved(text);
+  const std::string place = resolved(destination);
   for (const auto& earlier : wanted.outputs) {
-    if (resolved(earlier.destination) == place) {
+    if (resolved(earlier.destination) == place && place != "/dev/null") {
       throw usage_error{fmt::format("another output already goes to '{}'", earlier.destination)};
     }
   }
-  wanted.outputs.push_back({kind, text});
-  wanted.quiet = wanted.quiet || text == "stdout";
+  wanted.outputs.push_back({kind, destination});
+  wanted.quiet = wanted.quiet || destination == "stdout";
 }
 
 void request_builder::add_label(const std::string& text) {

@@ -33,6 +33,10 @@ axis_base requested_axis(const axis_base& axis, const axis_request& request) {
   }
   switch (axis.get_type()) {
     case axis_type::int64:
+      if (request.values.find("2^") != std::string::npos) {  // As a state's name has it.
+        throw usage_error{fmt::format(
+            "powers of two are given by their exponents, as in '{}[pow2]=10'", axis.get_name())};
+      }
       return {axis.get_name(), parse_int64_list(request.values),
               request.power_of_two ? int64_axis_flags::power_of_two : int64_axis_flags::none};
     case axis_type::float64:

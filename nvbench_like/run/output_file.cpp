@@ -17,10 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 
 std::ostream* standard_stream(const std::string& destination) {
-  if (destination == "stdout" || destination == "/dev/stdout") {
+  if (destination == "stdout") {
     return &std::cout;
   }
-  return destination == "stderr" || destination == "/dev/stderr" ? &std::cerr : nullptr;
+  return destination == "stderr" ? &std::cerr : nullptr;
 }
 
 /// Unlike `canonical`, it follows a link to a file that does not exist yet.

@@ -89,7 +89,13 @@ TEST(command_line, an_output_to_stdout_replaces_the_usual_report) {
   EXPECT_EQ(wanted.outputs.at(1).kind, output::format::markdown);
   EXPECT_TRUE(wanted.resume);
   EXPECT_FALSE(wanted.quiet);
-  EXPECT_TRUE(parse({"--csv", "stdout"}).quiet);
+  for (const char* spelling : {"stdout", "/dev/stdout", "/dev/fd/1"}) {
+    EXPECT_TRUE(parse({"--csv", spelling}).quiet) << spelling;
+  }
+}
+
+TEST(command_line, several_outputs_may_be_thrown_away) {
+  EXPECT_EQ(parse({"--csv", "/dev/null", "--json", "/dev/null"}).outputs.size(), 2U);
 }
 
 TEST(command_line, the_last_label_of_a_key_counts) {
@@ -124,6 +130,7 @@ TEST(command_line, a_mistake_is_named_as_it_was_typed) {
   const std::vector<std::pair<words, std::string>> cases{
       {{"--min-sample", "5"}, "no flag '--min-sample'; did you mean '--min-samples'?"},
       {{"--zzzzzzzzzzzz"}, "--help lists them"},
+      {{"-v"}, "no flag '-v'; --help lists them"},
       {{"scan"}, "'scan' belongs to no flag"},
       {{"--min-samples", "-5"}, "--min-samples -5: the value must be 0 or more"},
       {{"--timeout=1s"}, "--timeout=1s: '1s' is not a number"},
@@ -140,6 +147,7 @@ TEST(command_line, a_mistake_is_named_as_it_was_typed) {
       {{"-a", "[pow2]=3"}, "the name of the axis is missing"},
       {{"-d", "-1"}, "-d -1: there is no device -1"},
       {{"-d", "4294967296"}, "there is no device 4294967296"},
+      {{"-d", "gpu0"}, "-d gpu0: write 'all', or ids from --list"},
       {{"--shard", "0/2"}, "numbered from 1 to 2"},
       {{"--shard", "3/2"}, "numbered from 1 to 2"},
       {{"--shard", "1/0"}, "number of shards"},
@@ -150,6 +158,8 @@ TEST(command_line, a_mistake_is_named_as_it_was_typed) {
       {{"--stopping-criterion", "stdrel", "--stopping-criterion", "entropy"}, "already"},
       {{"--json", "out/a", "--csv", "./out/../out/a"}, "another output already goes to 'out/a'"},
       {{"--json", "stdout", "--md", "stdout"}, "another output"},
+      {{"--json", "stderr", "--md", "/dev/stderr"}, "another output"},
+      {{"--json", "-"}, "--json -: write 'stdout'"},
       {{"--jsonbin", "stdout"}, "must be a file"},
       {{"--resume", "--json", "stdout", "--csv", "a"}, "--resume needs"},
       {{"--list", "--jsonlist-devices"}, "separate commands"},

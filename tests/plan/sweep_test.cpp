@@ -26,6 +26,7 @@ TEST_F(sweep, new_values_replace_an_axis_and_its_spelling) {
               ElementsAre("N=1000000 F=0.5 S=a,b", "N=1000000 F=2 S=a,b"));
   EXPECT_THAT(states_with({dash_a("N", "1"), dash_a_pow2("N", "3")}), ElementsAre("N=2^3 F=1 S=x"));
   EXPECT_REFUSED(states_with({dash_a("N", "4K")}), "benchmark 'a': -a N=4K: '4K' is not");
+  EXPECT_REFUSED(states_with({dash_a("N", "2^4")}), "exponents, as in 'N[pow2]=10'");
   EXPECT_REFUSED(states_with({dash_a_pow2("N", "63")}), "from 0 to 62");
   EXPECT_REFUSED(states_with({dash_a_pow2("F", "1")}), "[pow2] needs an int64 axis");
   EXPECT_REFUSED(states_with({dash_a("F", "nan")}), "'nan' is not a number");
