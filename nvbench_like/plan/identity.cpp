@@ -117,7 +117,9 @@ uint64_t settings_key(const benchmark_spec& spec) {
   const settings& values = spec.settings;
   uint64_t key = term(text_key("stopping_criterion"), values.stopping_criterion);
   for (const auto& field : setting_fields()) {
-    key += term(text_key(field.key), field.get(values));
+    if (field.key != "deadline") {
+      key += term(text_key(field.key), field.get(values));
+    }
   }
   for (const auto& [name, value] : values.criterion_params) {
     key += term(text_key("parameter " + name), value);

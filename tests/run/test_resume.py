@@ -46,6 +46,12 @@ def test_a_crashed_state_counts_as_finished(killed, run):
     assert (done.code, done.statuses[2], done.started) == (2, "crashed", list(range(5, 11)))
 
 
+def test_a_run_that_hung_is_resumed_with_a_deadline(killed, run):
+    killed("-a", "I=[1:5]")
+    done = run("-a", "I=[1:5]", *HANG_AFTER_FOUR, "--resume", "--deadline", "0.3")
+    assert (done.code, done.statuses) == (2, ["ok"] * 4 + ["timed_out"])
+
+
 def test_sidecars_hold_the_samples_from_before_the_kill(killed, run, folder):
     flags = ("--jsonbin", "a.json", "--min-samples", "600")
     killed(*flags, to=None)
