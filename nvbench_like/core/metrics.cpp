@@ -36,16 +36,18 @@ void add_interval(std::vector<summary>& summaries, std::string_view tag, std::st
   summaries.push_back(make_summary(typical + "/high", "", hint, "", value.high));
 }
 
+std::optional<double> number_in(const named_values::value_type& value) {
+  if (const auto* integer = std::get_if<int64_t>(&value)) {
+    return static_cast<double>(*integer);
+  }
+  const auto* real = std::get_if<float64_t>(&value);
+  return real != nullptr ? std::optional{*real} : std::nullopt;
+}
+
 std::optional<double> find_number(const std::vector<summary>& summaries, std::string_view tag) {
   const summary* item = find_summary(summaries, tag);
   const auto* value = item != nullptr ? find_value(*item, "value") : nullptr;
-  if (const auto* integer = std::get_if<int64_t>(value)) {
-    return static_cast<double>(*integer);
-  }
-  if (const auto* real = std::get_if<float64_t>(value)) {
-    return *real;
-  }
-  return std::nullopt;
+  return value != nullptr ? number_in(*value) : std::nullopt;
 }
 
 std::optional<interval> find_interval(const std::vector<summary>& summaries, std::string_view tag) {

@@ -36,6 +36,9 @@ summary make_summary(std::string tag, std::string_view column, std::string_view 
 void add_interval(std::vector<summary>& summaries, std::string_view tag, std::string_view column,
                   std::string_view hint, std::string_view description, const interval& value);
 
+/// Absent for a string.
+std::optional<double> number_in(const named_values::value_type& value);
+
 /// The number in the summary with that tag, if there is one.
 std::optional<double> find_number(const std::vector<summary>& summaries, std::string_view tag);
 

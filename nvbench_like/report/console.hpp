@@ -29,7 +29,6 @@ std::unique_ptr<console> make_markdown_console(std::ostream& out, const run_info
 
 /// A progress bar on `progress`, and compact tables on `out`, for a terminal `columns` wide.
 std::unique_ptr<console> make_terminal_console(std::ostream& out, std::ostream& progress,
-                                               const run_info& info, const run_plan& plan,
-                                               bool color, int columns);
+                                               const run_plan& plan, bool color, int columns);
 
 }  // namespace nvbench::internal

@@ -9,6 +9,7 @@
 namespace nvbench::internal {
 namespace {
 
+/// Raise it only for a change that an older reader would misread; see docs/result-format.md.
 constexpr int additions_format = 1;
 
 void write_version_numbers(json_stream& json, int major, int minor, int patch) {
@@ -111,49 +112,36 @@ void write_axis(json_stream& json, const axis_base& axis, bool in_run) {
   });
 }
 
-/// Hands each state's samples and clocks to the writer, and adds the summaries that name the files.
-class sidecar_files {
-public:
-  explicit sidecar_files(const sidecar_writer& writer) : m_writer{writer} {}
+summary sidecar_summary(std::string tag, const char* name, const char* hint, std::string filename,
+                        std::size_t size) {
+  summary item{std::move(tag)};
+  item.set_string("name", name);
+  item.set_string("description", "One little-endian float32 for each sample, in time order");
+  item.set_string("hint", hint);
+  item.set_string("hide", "Not a column");
+  item.set_string("filename", std::move(filename));
+  item.set_int64("size", static_cast<int64_t>(size));
+  return item;
+}
 
-  void attach(result& outcome) {
-    if (m_writer && !outcome.samples.empty()) {
-      const std::string_view time = headline_tag(outcome.summaries);
-      const char* family = time == times::host   ? "cpu_only"
-                           : time == times::span ? "trace"
-                                                 : "cold";
-      outcome.summaries.push_back(describe(fmt::format("nv/json/bin:nv/{}/sample_times", family),
-                                           "Samples Times File", "file/sample_times",
-                                           m_writer("-bin", m_time_files++, outcome.samples),
-                                           outcome.samples.size()));
-    }
-    if (m_writer && !outcome.clocks.empty()) {
-      outcome.summaries.push_back(describe(
-          "nv/json/freqs-bin:nv/cold/sample_freqs", "Samples Frequencies File", "file/sample_freqs",
-          m_writer("-freqs-bin", m_clock_files++, outcome.clocks), outcome.clocks.size()));
-    }
+/// Stores the state's samples and clocks, and adds the summaries that name their files.
+void attach_sidecars(result& outcome, const sidecar_writer& store) {
+  if (!outcome.samples.empty()) {
+    const std::string_view time = headline_tag(outcome.summaries);
+    const char* family = time == times::host ? "cpu_only" : time == times::span ? "trace" : "cold";
+    outcome.summaries.push_back(sidecar_summary(
+        fmt::format("nv/json/bin:nv/{}/sample_times", family), "Samples Times File",
+        "file/sample_times", store(sample_times_suffix, outcome.samples), outcome.samples.size()));
   }
-
-private:
-  static summary describe(std::string tag, const char* name, const char* hint, std::string filename,
-                          std::size_t size) {
-    summary item{std::move(tag)};
-    item.set_string("name", name);
-    item.set_string("description", "One little-endian float32 for each sample, in time order");
-    item.set_string("hint", hint);
-    item.set_string("hide", "Not a column");
-    item.set_string("filename", std::move(filename));
-    item.set_int64("size", static_cast<int64_t>(size));
-    return item;
+  if (!outcome.clocks.empty()) {
+    outcome.summaries.push_back(sidecar_summary(
+        "nv/json/freqs-bin:nv/cold/sample_freqs", "Samples Frequencies File", "file/sample_freqs",
+        store(sample_clocks_suffix, outcome.clocks), outcome.clocks.size()));
   }
-
-  const sidecar_writer& m_writer;
-  std::size_t m_time_files = 0;
-  std::size_t m_clock_files = 0;
-};
+}
 
 void write_benchmark(json_stream& json, const run_record& run, std::size_t index,
-                     sidecar_files& sidecars) {
+                     const sidecar_writer& sidecars) {
   const planned_benchmark& benchmark = run.plan.benchmarks[index];
   const benchmark_spec& spec = benchmark.spec;
   const auto& axes = spec.axes.get_axes();
@@ -172,8 +160,10 @@ void write_benchmark(json_stream& json, const run_record& run, std::size_t index
                                 [&](std::size_t i) { write_axis(json, axes[i], true); });
   json.key("states").list_or_null(benchmark.last_job - benchmark.first_job, [&](std::size_t i) {
     result outcome = run.result_of(benchmark.first_job + i);
-    sidecars.attach(outcome);
-    write_json_state(json, spec.axes, run.plan.jobs[benchmark.first_job + i], outcome);
+    if (sidecars) {
+      attach_sidecars(outcome, sidecars);
+    }
+    write_json_state(json, spec, run.plan.jobs[benchmark.first_job + i], outcome);
   });
 }
 
@@ -181,7 +171,6 @@ void write_benchmark(json_stream& json, const run_record& run, std::size_t index
 
 void write_json(std::ostream& out, const run_record& run, const sidecar_writer& sidecars) {
   json_stream json{out};
-  sidecar_files files{sidecars};
   const auto& argv = run.info.argv;
   json.object([&] {
     json.key("meta").object([&] {
@@ -191,7 +180,7 @@ void write_json(std::ostream& out, const run_record& run, const sidecar_writer& 
     });
     write_devices(json, run.info.devices);
     json.key("benchmarks").list_or_null(run.plan.benchmarks.size(), [&](std::size_t i) {
-      json.object([&] { write_benchmark(json, run, i, files); });
+      json.object([&] { write_benchmark(json, run, i, sidecars); });
     });
   });
 }

@@ -10,10 +10,14 @@
 
 namespace nvbench::internal {
 
-/// Stores `values` as the file `number`.bin in the folder named for the JSON file plus `suffix`
-/// ("-bin" or "-freqs-bin"), and returns its name relative to the JSON file.
-using sidecar_writer = std::function<std::string(std::string_view suffix, std::size_t number,
-                                                 const std::vector<float>& values)>;
+/// What the name of a JSON file takes to become that of a folder of its sidecars.
+inline constexpr std::string_view sample_times_suffix = "-bin";
+inline constexpr std::string_view sample_clocks_suffix = "-freqs-bin";
+
+/// Stores `values` as the next file of the folder with that suffix, and returns its name relative
+/// to the JSON file.
+using sidecar_writer =
+    std::function<std::string(std::string_view suffix, const std::vector<float>& values)>;
 
 /// The result file of docs/result-format.md. With `sidecars`, every state's samples and clocks are
 /// handed to it and named in a summary.

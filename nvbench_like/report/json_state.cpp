@@ -64,13 +64,14 @@ void write_kernel(json_stream& json, const kernel_row& kernel) {
   });
 }
 
-void write_state_additions(json_stream& json, const job& task, const result& outcome) {
+void write_state_additions(json_stream& json, const job& task, const result& outcome,
+                           bool is_on_host) {
   json.key("id").text(hex_text(task.id));
   json.key("index").integer(task.index);
   json.key("status").text(status_name(outcome.status));
-  json.key("timer").text(outcome.settings.timer);
-  json.key("cache").text(cache_mode(outcome.settings));
-  json.key("graph").boolean(outcome.settings.graph);
+  json.key("timer").text(is_on_host ? std::string_view{} : outcome.settings.timer);
+  json.key("cache").text(is_on_host ? "" : cache_mode(outcome.settings));
+  json.key("graph").boolean(!is_on_host && outcome.settings.graph);
   json.key("stopping_criterion").text(outcome.settings.stopping_criterion);
   json.key("warnings").list(outcome.warnings.size(), [&](std::size_t i) {
     write_warning(json, outcome.warnings[i]);
@@ -93,8 +94,9 @@ void write_json_settings(json_stream& json, const settings& values) {
   json.key("timeout").real(values.timeout);
 }
 
-void write_json_state(json_stream& json, const axes_metadata& axes, const job& task,
+void write_json_state(json_stream& json, const benchmark_spec& spec, const job& task,
                       const result& outcome) {
+  const axes_metadata& axes = spec.axes;
   const named_values values = axis_values(axes, task.point);
   std::vector<const named_values::entry*> scratch;
   json.object([&] {
@@ -112,7 +114,7 @@ void write_json_state(json_stream& json, const axes_metadata& axes, const job& t
     if (outcome.status != state_status::ok) {
       json.key("skip_reason").text(outcome.reason);
     }
-    write_state_additions(json, task, outcome);
+    write_state_additions(json, task, outcome, spec.is_cpu_only);
   });
 }
 

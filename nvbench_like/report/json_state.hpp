@@ -10,7 +10,7 @@ namespace nvbench::internal {
 void write_json_settings(json_stream& json, const settings& values);
 
 /// One item of a benchmark's `states`.
-void write_json_state(json_stream& json, const axes_metadata& axes, const job& task,
+void write_json_state(json_stream& json, const benchmark_spec& spec, const job& task,
                       const result& outcome);
 
 }  // namespace nvbench::internal

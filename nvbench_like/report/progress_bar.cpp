@@ -11,6 +11,8 @@ namespace nvbench::internal {
 namespace {
 
 constexpr std::string_view erase_line = "\r\x1b[K";
+/// Fills the last column. The cursor stays there, and what a benchmark prints starts a new line.
+constexpr std::string_view fill_line = "\x1b[999C ";
 
 std::string repeated(std::string_view text, std::size_t count) {
   std::string all;
@@ -65,11 +67,10 @@ void progress_bar::draw(std::size_t job_position, clock::time_point now, bool na
                                        : printable(m_plan.spec_of(m_plan.jobs[job_position]).name);
   const std::string status =
       fmt::format(" {}/{}  {}{}", job_position + 1, total, time_left(job_position, now), title);
-  // The last column stays free: a line that fills it may wrap, and then cannot be erased.
   put(m_view.out,
-      fmt::format("{}{}{}{}", erase_line, m_view.paint(text_style::green, repeated("━", done)),
+      fmt::format("{}{}{}{}{}", erase_line, m_view.paint(text_style::green, repeated("━", done)),
                   m_view.paint(text_style::dim, repeated("─", length - done)),
-                  elided(status, m_view.width - length - 1)));
+                  elided(status, m_view.width - length - 1), fill_line));
   m_view.out.flush();
 }
 

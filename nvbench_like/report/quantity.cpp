@@ -5,6 +5,8 @@
 #include <array>
 #include <cmath>
 
+#include "nvbench_like/core/metrics.hpp"
+
 namespace nvbench::internal {
 namespace {
 
@@ -61,14 +63,6 @@ display_unit unit_for(quantity kind, double magnitude) {
     }
   }
   return chosen;
-}
-
-std::optional<double> number_in(const named_values::value_type& value) {
-  if (const auto* integer = std::get_if<int64_t>(&value)) {
-    return static_cast<double>(*integer);
-  }
-  const auto* real = std::get_if<float64_t>(&value);
-  return real != nullptr ? std::optional{*real} : std::nullopt;
 }
 
 std::string readable_text(quantity kind, const named_values::value_type& value) {

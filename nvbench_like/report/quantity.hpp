@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -36,9 +35,6 @@ struct display_unit {
 
 /// The largest unit that `magnitude` fills, or else the smallest.
 display_unit unit_for(quantity kind, double magnitude);
-
-/// Absent for a string.
-std::optional<double> number_in(const named_values::value_type& value);
 
 /// As in NVBench's Markdown, such as "1.234 us". A string stays as it is, whatever `kind` says.
 std::string readable_text(quantity kind, const named_values::value_type& value);

@@ -110,10 +110,8 @@ private:
 }  // namespace
 
 std::unique_ptr<console> make_terminal_console(std::ostream& out, std::ostream& progress,
-                                               const run_info& /*info*/, const run_plan& plan,
-                                               bool color, int columns) {
-  // A terminal that does not know its size reports 0.
-  const auto width = static_cast<std::size_t>(columns > 0 ? columns : 80);
+                                               const run_plan& plan, bool color, int columns) {
+  const auto width = static_cast<std::size_t>(columns);
   return std::make_unique<terminal_console>(screen{out, {color}, width},
                                             screen{progress, {color}, width}, plan);
 }

@@ -11,6 +11,8 @@
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/host_machine.hpp"
 #include "nvbench_like/gpu/discovery.hpp"
+#include "nvbench_like/report/section.hpp"
+#include "nvbench_like/report/text.hpp"
 #include "nvbench_like/run/exit_code.hpp"
 #include "nvbench_like/run/messages.hpp"
 #include "nvbench_like/run/speedups.hpp"
@@ -94,7 +96,7 @@ std::unique_ptr<console> runner::make_console() {
   }
   const bool is_capable = environment("TERM") != "dumb";
   const bool shows_progress = is_capable && terminal_columns(STDERR_FILENO) != 0;
-  return make_terminal_console(std::cout, shows_progress ? std::cerr : m_nowhere, m_info, m_plan,
+  return make_terminal_console(std::cout, shows_progress ? std::cerr : m_nowhere, m_plan,
                                wants_color || (is_capable && environment("NO_COLOR").empty()),
                                columns);
 }
@@ -127,13 +129,10 @@ result runner::result_of(std::size_t position) {
   if (m_results.has(position)) {
     return m_results.read(position);
   }
-  result missing;
-  missing.status = state_status::not_run;
-  missing.reason = m_link.watch.stop_signal != 0
-                       ? "The run was interrupted."
-                       : "An earlier state left CUDA unusable, and no new process could go on.";
-  missing.settings = m_plan.spec_of(m_plan.jobs[position]).settings;
-  return missing;
+  return unmeasured(m_plan, position, state_status::not_run,
+                    m_link.watch.stop_signal != 0
+                        ? "The run was interrupted."
+                        : "An earlier state left CUDA unusable, and no new process could go on.");
 }
 
 std::vector<std::string> runner::write_reports(const run_record& record) const {
@@ -166,7 +165,7 @@ void runner::close_journal(bool are_reports_written) const {
   } else if (!m_choice.path.empty()) {
     print_note(fmt::format(
         "{}; add --resume to go on from '{}'",
-        missing == 0 ? "the journal was kept" : fmt::format("{} states are left to run", missing),
+        missing == 0 ? "the journal was kept" : counted(missing, "state") + " left to run",
         m_choice.path.string()));
   }
 }
@@ -182,17 +181,15 @@ int runner::judge_states() {
     }
   }
   if (without_gpu > 0) {
-    print_error(fmt::format("{} GPU states did not run: {}. --allow-no-gpu makes them skips",
-                            without_gpu, discover_gpus().problem));
+    print_error(fmt::format("{} did not run: {}. --allow-no-gpu skips such states",
+                            counted(without_gpu, "GPU state"), discover_gpus().problem));
   }
   if (failed.empty()) {
     return without_gpu > 0 ? exit_code::no_gpu : exit_code::success;
   }
-  const job& first = m_plan.jobs[failed.front()];
-  const benchmark_spec& spec = m_plan.spec_of(first);
-  print_error(fmt::format("{} of {} states failed, first {} [{}]: {}", failed.size(),
-                          m_plan.jobs.size(), spec.name, state_name(spec.axes, first),
-                          result_of(failed.front()).reason));
+  print_error(fmt::format("{} of {} failed, first {}: {}", failed.size(),
+                          counted(m_plan.jobs.size(), "state"), job_title(m_plan, failed.front()),
+                          printable(result_of(failed.front()).reason, "\n")));
   return exit_code::state_failed;
 }
 

@@ -24,21 +24,13 @@ void record_state(const sweep& work, std::size_t position, result outcome) {
   }
 }
 
-result unmeasured(const sweep& work, std::size_t position, state_status status,
-                  std::string reason) {
-  result outcome;
-  outcome.status = status;
-  outcome.reason = std::move(reason);
-  outcome.settings = work.plan.spec_of(work.plan.jobs[position]).settings;
-  return outcome;
-}
-
 void record_lost_state(const sweep& work) {
   const int64_t lost = std::exchange(work.link.lost_job, worker_link::no_job);
   const auto position = static_cast<std::size_t>(lost);
   if (lost != worker_link::no_job && !work.results.has(position)) {
-    record_state(work, position,
-                 unmeasured(work, position, work.link.lost_status, work.link.lost_reason.data()));
+    record_state(
+        work, position,
+        unmeasured(work.plan, position, work.link.lost_status, work.link.lost_reason.data()));
   }
 }
 
@@ -71,7 +63,7 @@ result run_state(const sweep& work, state_runner& runner, std::size_t position) 
   const job& task = work.plan.jobs[position];
   const benchmark_base& benchmark = *work.benchmarks[task.benchmark];
   if (task.device == no_device && !benchmark.get_is_cpu_only()) {
-    return unmeasured(work, position,
+    return unmeasured(work.plan, position,
                       work.allows_no_gpu ? state_status::skipped : state_status::not_run,
                       "No GPU: " + discover_gpus().problem + ".");
   }
@@ -90,7 +82,7 @@ void skip_rest_of_benchmark(const sweep& work, std::size_t stopper) {
   for (std::size_t position = stopper + 1; position < end; ++position) {
     if (!work.results.has(position)) {
       record_state(work, position,
-                   unmeasured(work, position, state_status::skipped,
+                   unmeasured(work.plan, position, state_status::skipped,
                               "An earlier state stopped this benchmark."));
     }
   }
@@ -120,6 +112,15 @@ void run_remaining(const sweep& work, state_runner& runner) {
 }
 
 }  // namespace
+
+result unmeasured(const run_plan& plan, std::size_t position, state_status status,
+                  std::string reason) {
+  result outcome;
+  outcome.status = status;
+  outcome.reason = std::move(reason);
+  outcome.settings = plan.spec_of(plan.jobs[position]).settings;
+  return outcome;
+}
 
 void run_sweep(const sweep& work) {
   record_lost_state(work);

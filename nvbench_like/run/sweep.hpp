@@ -23,6 +23,10 @@ struct sweep {
   bool has_other_reports;  ///< Than the display. If not, the run ends with standard output.
 };
 
+/// The result of a state that left none of its own.
+result unmeasured(const run_plan& plan, std::size_t position, state_status status,
+                  std::string reason);
+
 /// Runs and records each state that the journal lacks, until all are there or the run is told to
 /// stop. After a fault that only a new process mends, a worker restarts; without isolation, or
 /// with results that are only in memory, the remaining states are left out.

@@ -24,6 +24,9 @@ struct flush_log : std::stringbuf {
   }
 };
 
+/// After `text` the line is filled, so that a benchmark's own output starts on the next.
+auto ends_bar(const std::string& text) { return EndsWith(text + "\x1b[999C "); }
+
 sample_run sweep(const std::vector<result>& results) {
   std::vector<int64_t> values;
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -75,7 +78,7 @@ TEST(consoles, pass_no_control_character_to_a_terminal) {
 
   std::ostringstream out;
   run.play(*make_markdown_console(out, run.info, run.plan, false));
-  run.play(*make_terminal_console(out, out, run.info, run.plan, false, 200));
+  run.play(*make_terminal_console(out, out, run.plan, false, 200));
   write_benchmark_list(out, run.specs(), {2});
   EXPECT_THAT(out.str(), HasSubstr("a\\x1b[2J\\x07\\x08\\x7f\\x9bz"));
   for (const char* raw : {"\x1b[2J", "\a", "\b", "\x7f", "\xc2\x9b"}) {
@@ -149,11 +152,11 @@ TEST(terminal, reports_a_failure_at_once_and_leaves_no_bar) {
   const sample_run run = sweep({{}, {}});
   std::ostringstream out;
   flush_log progress;
-  const auto shown = make_terminal_console(out, progress.stream, run.info, run.plan, false, 0);
+  const auto shown = make_terminal_console(out, progress.stream, run.plan, false, 80);
   shown->end_state(0, ended(state_status::timed_out, "too slow"));
   EXPECT_EQ(progress.flushes.back(), "\r\x1b[Ktimed out: sweep [Device=0 N=0]: too slow\n");
   shown->begin_state(1);
-  EXPECT_THAT(progress.flushes.back(), EndsWith(" 2/2  sweep [Device=0 N=1]"));
+  EXPECT_THAT(progress.flushes.back(), ends_bar(" 2/2  sweep [Device=0 N=1]"));
   shown->end_log();
   EXPECT_THAT(progress.flushes.back(), EndsWith("\r\x1b[K"));
   EXPECT_EQ(out.str(), "");
@@ -166,7 +169,7 @@ TEST(progress_bar, redraws_about_twenty_times_a_second_and_names_no_stale_state)
   for (std::size_t i = 0; i < 5000; ++i) {
     bar.show(i, progress_bar::clock::time_point{} + i * 1ms);
     ASSERT_THAT(out.flushes.back(),
-                testing::AnyOf(EndsWith("sweep"), EndsWith("N=" + std::to_string(i) + "]")));
+                testing::AnyOf(ends_bar("sweep"), ends_bar("N=" + std::to_string(i) + "]")));
   }
   EXPECT_GE(out.flushes.size(), 100U);
   EXPECT_LE(out.flushes.size(), 110U);
@@ -178,7 +181,7 @@ TEST(progress_bar, estimates_from_the_states_of_this_process) {
   progress_bar bar{{out.stream, {}, 40}, run.plan};
   bar.show(49, progress_bar::clock::time_point{} + 1h);
   bar.show(50, progress_bar::clock::time_point{} + 1h + 3s);
-  EXPECT_THAT(out.flushes.back(), EndsWith("\r\x1b[K━━━━──── 51/100  2:30 left  sweep [Dev…"));
+  EXPECT_THAT(out.flushes.back(), ends_bar("\r\x1b[K━━━━──── 51/100  2:30 left  sweep [Dev…"));
 }
 
 }  // namespace

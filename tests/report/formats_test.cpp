@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <fstream>
 #include <locale>
+#include <map>
 
 #include "nvbench_like/core/version.hpp"
 #include "tests/report/sample_run.hpp"
@@ -33,12 +34,11 @@ std::string with_version_zero(std::string json) {
   return json;
 }
 
-std::string name_sidecar(std::string_view suffix, std::size_t number, const std::vector<float>&) {
-  return "out.json" + std::string{suffix} + "/" + std::to_string(number) + ".bin";
-}
-
 TEST(approved, json) {
-  const std::string json = full_run().json(name_sidecar);
+  std::map<std::string_view, int> counts;
+  const std::string json = full_run().json([&](std::string_view suffix, const auto& /*values*/) {
+    return "out.json" + std::string{suffix} + "/" + std::to_string(counts[suffix]++) + ".bin";
+  });
   EXPECT_THAT(json, testing::HasSubstr(std::string{"\"version\": \""} + version_text));
   expect_approved("run.json", with_version_zero(json));
 }

@@ -160,13 +160,22 @@ TEST(json, sidecars_get_every_sample_and_the_state_a_few) {
   run.add_benchmark("b");
   run.add_state(0, timed(1e-3)).samples.assign(2000, 0.5F);
   std::vector<std::size_t> sizes;
-  const json root = json::parse(run.json([&](auto, auto, const std::vector<float>& values) {
+  const json root = json::parse(run.json([&](auto, const std::vector<float>& values) {
     sizes.push_back(values.size());
     return "name";
   }));
   EXPECT_THAT(sizes, testing::ElementsAre(2000, 2));
   EXPECT_EQ(root["benchmarks"][0]["states"][0]["samples"].size(), limits::plotted_samples);
   EXPECT_THAT(run.json(), testing::Not(testing::HasSubstr("nv/json/")));
+}
+
+TEST(json, a_host_state_claims_no_gpu_timer_cache_mode_or_graph) {
+  sample_run run;
+  run.add_benchmark("host", {}, {});
+  run.add_state(0, {}, no_device).settings.graph = true;
+  const json state = json::parse(run.json())["benchmarks"][0]["states"][0];
+  EXPECT_EQ(json::array({state["timer"], state["cache"], state["graph"]}).dump(),
+            R"(["","",false])");
 }
 
 TEST(json, infinity_is_null_as_a_number_and_text_as_a_value) {

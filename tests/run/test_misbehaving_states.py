@@ -49,6 +49,13 @@ def test_an_endless_state_is_killed_at_the_deadline(run, fault):
     assert "deadline of 0.3 s" in done.states[2]["skip_reason"]
 
 
+def test_the_last_word_on_a_failure_has_no_control_character(run):
+    done = run("-a", "I=3", "--fault", "throw_escape", "--quiet")
+    assert done.err == (
+        "error: 1 of 1 state failed, first sweep [Device=0 I=3]: Unexpected error: \\x1b[2J\n"
+    )
+
+
 def test_every_state_may_crash(run):
     done = run("-a", "I=[1:3]", "--fault", "segfault", "--at", "1,2,3")
     assert (done.code, done.statuses, done.started) == (2, ["crashed"] * 3, [1, 2, 3])

@@ -64,6 +64,21 @@ def test_a_link_stays_a_link(run, folder, is_there):
     assert not is_there or target.stat().st_mode & 0o777 == 0o640
 
 
+def test_sidecars_replace_those_of_a_longer_run(run, folder):
+    flags = ("--jsonbin", "a.json", "--smoke")
+    run(*flags, to=None)
+    (folder / "a.json-bin" / "notes").touch()
+    assert run(*flags, "-a", "I=[1,2]", to=None).files == ["a.json", "a.json-bin"]
+    assert {path.name for path in (folder / "a.json-bin").iterdir()} == {"0.bin", "1.bin", "notes"}
+
+
+def test_a_file_in_the_place_of_the_sidecars_is_refused_before_measuring(run, folder):
+    (folder / "a.json-bin").touch()
+    done = run("--jsonbin", "a.json", to=None)
+    assert (done.code, done.started, done.files) == (1, [], ["a.json-bin"])
+    assert "a.json-bin': Not a directory" in done.err
+
+
 def test_a_fifo_gets_one_whole_report_despite_a_crash(start, folder):
     os.mkfifo(folder / "pipe")
     running = start("--fault", "segfault", to="pipe")
@@ -74,7 +89,7 @@ def test_a_fifo_gets_one_whole_report_despite_a_crash(start, folder):
 
 @pytest.mark.parametrize("to", ["stdout", "/dev/stdout", "/dev/fd/1"])
 def test_standard_output_gets_one_whole_report_despite_a_crash(run, to):
-    done = run("--fault", "segfault", "--quiet", to=to)
+    done = run("--fault", "segfault", to=to)
     assert (len(json.loads(done.out)["benchmarks"][0]["states"]), done.files) == (10, [])
 
 

@@ -184,7 +184,7 @@ std::string sample_run::markdown() const {
 std::string sample_run::terminal(int columns, bool color) const {
   std::ostringstream out;
   std::ostringstream progress;
-  play(*make_terminal_console(out, progress, info, plan, color, columns));
+  play(*make_terminal_console(out, progress, plan, color, columns));
   return out.str();
 }
 
