@@ -95,7 +95,7 @@ class Subject:
 
     def states(self) -> list[tuple[str, int, str]]:
         benchmarks = json.loads(self.result.read_bytes())["benchmarks"]
-        return [(s["id"], s["device"], s["status"]) for b in benchmarks for s in b["states"]]
+        return [(s["id"], s["device"], s["status"]) for b in benchmarks for s in b["states"] or []]
 
 
 def kill_until_done(subject: Subject, seconds: float, rng: random.Random) -> Counter[str]:
@@ -129,7 +129,8 @@ def check(command: Sequence[str], runs: int, seed: int) -> Counter[str]:
     with tempfile.TemporaryDirectory() as folder:
         subject = Subject(command, Path(folder))
         began = time.monotonic()
-        subject.attempt()
+        code = subject.attempt().code
+        require(subject.result.exists(), f"the command wrote no result, and exited with {code}")
         seconds = time.monotonic() - began
         expected = subject.states()
         while runs > 0:
