@@ -1,4 +1,7 @@
-"""Result files of nvbench_like, NVBench and Google Benchmark, read into one typed model."""
+"""Result files of nvbench_like, NVBench and Google Benchmark, read into one typed model.
+
+Internal: `__all__` lists what the rest of the package may use. Users have `nvbench_like.load`.
+"""
 
 from nvbench_like.results.model import (
     BATCH,
@@ -22,7 +25,7 @@ from nvbench_like.results.model import (
     Value,
     metric_label,
 )
-from nvbench_like.results.reader import parse_run, read_document, read_run, result_files
+from nvbench_like.results.reader import parse_run, read_run, result_files
 from nvbench_like.results.sidecars import find_sidecar, read_clocks, read_samples
 
 __all__ = [
@@ -49,7 +52,6 @@ __all__ = [
     "metric_label",
     "parse_run",
     "read_clocks",
-    "read_document",
     "read_run",
     "read_samples",
     "result_files",

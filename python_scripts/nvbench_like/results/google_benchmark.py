@@ -18,6 +18,8 @@ _BOOKKEEPING = {"family_index", "per_family_instance_index", "repetition_index",
 
 
 class _Row(Struct):
+    """A row's own keys. Any other number in it is a counter."""
+
     name: str
     run_name: str | None = None
     run_type: str | None = None

@@ -133,7 +133,6 @@ class Benchmark(Struct, frozen=True):
     name: str
     axes: Sequence[Axis]
     states: Sequence[State]
-    options: Mapping[str, object] = {}
 
 
 class Device(Struct, frozen=True):

@@ -72,7 +72,6 @@ class _Benchmark(Struct):
     states: list[Any] | None
     """Converted one at a time, so that a large file is not held three times over."""
     axes: list[_Axis] | None = None
-    options: dict[str, Any] | None = None
 
 
 class _Device(Struct):
@@ -153,7 +152,6 @@ def _benchmark(benchmark: _Benchmark, path: Path) -> model.Benchmark:
         name=benchmark.name,
         axes=[_axis(axis) for axis in benchmark.axes or ()],
         states=[_state(benchmark.name, state) for state in states],
-        options=benchmark.options or {},
     )
 
 

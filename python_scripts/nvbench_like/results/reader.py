@@ -1,7 +1,6 @@
 """Recognises a result file and hands it to the parser of its format."""
 
 from pathlib import Path
-from typing import Any
 
 from nvbench_like.errors import InputError
 from nvbench_like.files import paused_collector, read_json
@@ -13,14 +12,6 @@ def read_run(path: Path | str) -> Run:
     """Reads one result file. Raises `InputError`, with the path and the cause, if it is not one."""
     with paused_collector():
         return parse_run(read_json(Path(path)), Path(path))
-
-
-def read_document(path: Path | str) -> dict[str, Any]:
-    """The JSON of a file that `read_run` accepts, unchanged, for tools that write it again."""
-    with paused_collector():
-        document: dict[str, Any] = read_json(Path(path))
-        parse_run(document, Path(path))
-    return document
 
 
 def parse_run(document: object, path: Path) -> Run:
