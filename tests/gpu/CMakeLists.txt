@@ -1,9 +1,20 @@
 # What needs hardware. scripts/gpu-check builds the target `gpu_check` and judges the results.
 
-add_executable(contract_on_gpu_test contract_test.cu)
-nvbench_own_target(contract_on_gpu_test)
-target_link_libraries(contract_on_gpu_test PRIVATE GTest::gtest_main)
-add_test(NAME contract_on_gpu_test COMMAND contract_on_gpu_test)
+# The contract is compiled once, and linked to each runtime.
+file(GLOB sources CONFIGURE_DEPENDS contract/*.cpp contract/*.cu)
+add_library(contract OBJECT ${sources})
+nvbench_use_internals(contract)
+set_target_properties(contract PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+target_compile_options(contract PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
+target_link_libraries(contract PUBLIC GTest::gtest_main)
+
+foreach(runtime fake gpu)
+  add_executable(contract_on_${runtime}_test)
+  target_link_libraries(contract_on_${runtime}_test PRIVATE contract)
+  add_test(NAME contract_on_${runtime}_test COMMAND contract_on_${runtime}_test)
+endforeach()
+target_link_libraries(contract_on_fake_test PRIVATE fake_cuda)
+set_target_properties(contract_on_fake_test PROPERTIES CUDA_RUNTIME_LIBRARY None)
 set_tests_properties(contract_on_gpu_test PROPERTIES
   LABELS gpu SKIP_REGULAR_EXPRESSION "\\[  PASSED  \\] 0 tests")
 
