@@ -17,7 +17,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from . import basics, bundle, instruments, python_tools, versus
+from . import basics, bindings, bundle, gate, instruments, versus
 from .session import Session
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -29,8 +29,8 @@ SECTIONS: dict[str, Callable[[Session], None]] = {
     "tracing": instruments.tracing,
     "counters": instruments.counters,
     "conditions": instruments.conditions,
-    "python": python_tools.bindings,
-    "gate": python_tools.gate,
+    "python": bindings.python,
+    "gate": gate.gate,
     "nvbench": versus.peer,
     "versus": versus.method,
 }
@@ -73,11 +73,9 @@ def _build(session: Session) -> None:
     build += ["--parallel", str(os.cpu_count()), "--", "-k0" if shutil.which("ninja") else "-k"]
     for step, argv in (("configure", configure + bundle.cmake_arguments(ROOT)), ("build", build)):
         run = session.command(step, argv, timeout=1800)
-        session.check(run.code == 0, f"the {step} step, in {run.seconds:.0f} s")
-        if run.code != 0:
-            session.say(f"\n```\n{run.output[-3000:]}\n```")
-            if not bundle.folder(ROOT).is_dir():
-                session.say("With no network, bring what `scripts/gpu-check --bundle` gathers.")
+        session.check_run(run, run.code == 0, f"the {step} step, in {run.seconds:.0f} s")
+        if run.code != 0 and not bundle.folder(ROOT).is_dir():
+            session.say("With no network, bring what `scripts/gpu-check --bundle` gathers.")
 
 
 def _run_section(session: Session, name: str, section: Callable[[Session], None]) -> None:

@@ -8,8 +8,9 @@ from .session import BATCH, COLD, SPAN, Session
 def contract(session: Session) -> None:
     run = session.command("contract", [session.program("contract_on_gpu_test"), "--gtest_brief=1"])
     closing = [line for line in run.output.splitlines() if line.startswith("[  ")]
-    ran_all = run.code == 0 and "SKIPPED" not in run.output
-    session.check(ran_all, f"the contract tests of the fake hold here: {'; '.join(closing)}")
+    # Without a usable GPU all are skipped. An older GPU skips a test of what it lacks.
+    holds = run.code == 0 and "[  PASSED  ] 0 tests" not in run.output
+    session.check_run(run, holds, f"the contract tests of the fake hold here: {'; '.join(closing)}")
 
 
 def _check_reading(session: Session, what: str, reading: float, truth: float) -> None:

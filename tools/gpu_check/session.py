@@ -14,6 +14,7 @@ COLD = "nv/cold/time/gpu"
 BATCH = "nv/batch/time/gpu"
 SPAN = "nv/trace/time/span"
 BUSY = "nv/trace/time/busy"
+TIMED_OUT = 124  # As timeout(1) exits.
 
 
 @dataclass
@@ -79,6 +80,12 @@ class Session:
         self.failed += not holds
         self.say(f"- {'PASS' if holds else '**FAIL**'} {claim}")
 
+    def check_run(self, run: Run, holds: bool, claim: str) -> None:
+        """A failure shows how the run's output ended."""
+        self.check(holds, claim)
+        if not holds:
+            self.say(f"\n```\n{run.output[-3000:]}\n```\n")
+
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         self.say()
         for row in (header, ["---"] * len(header), *rows):
@@ -97,15 +104,21 @@ class Session:
         log = self.folder / f"{label}.log"
         began = time.monotonic()
         with log.open("wb") as sink:
-            done = subprocess.run(
-                argv, stdout=sink, stderr=subprocess.STDOUT, timeout=timeout, env=env, cwd=self.root
-            )
-        return Run(done.returncode, time.monotonic() - began, log.read_text(errors="replace"))
+            try:
+                code = subprocess.call(
+                    argv, stdout=sink, stderr=sink, timeout=timeout, env=env, cwd=self.root
+                )
+            except subprocess.TimeoutExpired:
+                code = TIMED_OUT
+                sink.write(f"\nKilled after {timeout:g} s.\n".encode())
+        return Run(code, time.monotonic() - began, log.read_text(errors="replace"))
 
     def benchmark(self, label: str, program: Path, flags: str = "", timeout: float = 120) -> Run:
         """Runs a benchmark executable on device 0, and keeps its results as LABEL.json."""
         result = self.folder / f"{label}.json"
         run = self.command(label, [program, "-d", "0", "--json", result, *flags.split()], timeout)
+        if not result.exists():
+            raise RuntimeError(f"{label} wrote no results: exit {run.code}\n{run.output[-3000:]}")
         run.states = read_states(result)
         return run
 
