@@ -62,7 +62,8 @@ def test_the_watchdog_frees_a_launcher_that_waits_with_the_gil(python):
             state.exec(lambda launch: (sleep(1e-4)(launch), with_gil.cudaDeviceSynchronize()))
         """)
     assert run.statuses == ["ok"]
-    assert "unheld" in run.warnings()
+    [advice] = [each["message"] for each in run.states[0]["warnings"] if each["kind"] == "unheld"]
+    assert "sync=True" in advice
 
 
 def test_a_first_launch_that_compiles_is_no_hang_and_no_sample(python):
@@ -92,6 +93,7 @@ def test_resume_continues_the_same_script_and_refuses_an_edited_one(python):
 
 
 def test_a_script_that_changes_folder_is_still_isolated(python):
+    python.prelude = "import os; os.chdir('..')\n" + python.prelude
     source = second_of_three("os.abort()") + "\n        os.chdir('..')"
     assert python.benchmarks(source).statuses == ["ok", "crashed", "ok"]
 

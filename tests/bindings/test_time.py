@@ -8,6 +8,10 @@ def test_it_measures_again_and_again_and_leaves_nothing_behind(python):
                 yield "a", sleep(1e-4)
                 yield "b", sleep(2e-4)
 
+        class Yielding:
+            def __call__(self):
+                yield from phases()
+
         def free_memory():
             free, total = ctypes.c_size_t(), ctypes.c_size_t()
             assert _kernels.cudaMemGetInfo(ctypes.byref(free), ctypes.byref(total)) == 0
@@ -20,6 +24,7 @@ def test_it_measures_again_and_again_and_leaves_nothing_behind(python):
         assert timing.warnings == () and len(timing.samples) >= 10
         assert bench.time(on_default_stream).typical == approx(2e-4, rel=0.01)
         assert bench.time(phases).phases["b"].typical == approx(2e-4, rel=0.01)
+        assert list(bench.time(Yielding()).phases) == ["a", "b"]
         assert "launches nothing" in str(bench.time(lambda: None))
         assert (free_memory(), len(os.listdir("/proc/self/fd"))) == before
         assert str(bench.Interval(41.2e-6, 41e-6, 41.4e-6)) == "41.2 us ±0.49%"
@@ -33,14 +38,14 @@ def test_precision_and_max_time_set_how_long_it_samples(python):
         assert (fine.high - fine.low) / 2 <= 0.001 * fine.typical
         hasty = bench.time(sleep(1e-4), precision=0.001, max_time=0)
         assert len(hasty.samples) == 10
-        assert "not ±0.1%" in hasty.warnings[0]
+        assert "not ±0.1%" in hasty.warnings[0] and "longer max_time" in hasty.warnings[0]
         """
     python.check(source, FAKE_CUDA_NOISE="0.03")
 
 
 def test_errors_pass_through_and_the_next_call_works(python):
     python.check("""
-        import functools
+        import asyncio, functools
         with raises(ZeroDivisionError):
             bench.time(lambda: 1 / 0)
         with raises(KeyboardInterrupt):
@@ -49,12 +54,22 @@ def test_errors_pass_through_and_the_next_call_works(python):
             bench.time(lambda: bench.time(print, cpu_only=True), cpu_only=True)
         with raises(TypeError, match="do not call it"):
             bench.time(None)
+        with raises(TypeError, match="a check must be callable, not bool"):
+            bench.time(sleep(1e-4), verify=False)
+        with raises(TypeError, match="a launcher cannot yield or be async"):
+            bench.time(functools.partial(asyncio.sleep, 1))
+        with raises(TypeError, match="a check cannot yield"):
+            bench.Sequence().verify(lambda: (yield False))
+        with raises(ValueError, match="a count must be from 0"):
+            bench.Sequence().measure("a", print).with_counts(-1)
         with raises(TypeError, match="__cuda_stream__"):
             bench.time(sleep(1e-4), stream=5)
         with raises(bench.NVBenchRuntimeError, match="verification failed"):
             bench.time(sleep(1e-4), verify=lambda: False)
         with raises(bench.NVBenchRuntimeError, match="precision"):
             bench.time(sleep(1e-4), precision=-1)
+        with raises(ValueError, match="a fraction"):
+            bench.time(sleep(1e-4), precision=1)
         with raises(bench.NVBenchRuntimeError, match="one of cold.dirty.warm"):
             bench.time(sleep(1e-4), cache="hot")
         assert bench.time(sleep(1e-4)).typical == approx(1e-4, rel=0.01)

@@ -177,13 +177,10 @@ void exec_steps(state& current, const std::vector<python_step*>& steps,
 }
 
 void play_untimed(state& current, const python_step& item) {
-  struct idle_timer final : region_timer {
-    void start() override {}
-    void stop() override {}
-  } timer;
   launcher_arguments arguments{current};
   const cuda_stream unused = make_cuda_stream_view(nullptr);
-  step_call{item, arguments}.repeat(launch{unused, access::trial_of(current).rounds}, 1, timer);
+  step_call{item, arguments}.repeat(launch{unused, access::trial_of(current).rounds}, 1,
+                                    idle_timer());
 }
 
 void bind_launcher(nb::module_& module) {

@@ -42,6 +42,16 @@ cuda_stream lasting_stream(const device_info& device) {
   return make_cuda_stream_view(streams.try_emplace(device.get_id(), device).first->second);
 }
 
+/// The engine's advice is written for C++.
+void respell_warnings(result& outcome) {
+  constexpr std::string_view in_cpp = "exec_tag::sync";
+  for (warning& item : outcome.warnings) {
+    if (const std::size_t at = item.message.find(in_cpp); at != std::string::npos) {
+      item.message.replace(at, in_cpp.size(), "sync=True");
+    }
+  }
+}
+
 /// Binds a member of `state`, whose signature the caller spells out where it is overloaded.
 template <typename Result, typename... Arguments>
 auto forwarded(Result (state::*member)(Arguments...)) {
@@ -130,7 +140,9 @@ void run_state(nb::handle function, state& current) {
   const nb::object handle = nb::cast(state_handle{&current});
   const std::unique_ptr<state_handle, void (*)(state_handle*)> lent{
       nb::inst_ptr<state_handle>(handle), [](state_handle* ended) { ended->current = nullptr; }};
-  if (const auto failure = nb::cast<std::optional<std::string>>(function(handle))) {
+  const auto failure = nb::cast<std::optional<std::string>>(function(handle));
+  respell_warnings(access::trial_of(current).outcome);
+  if (failure) {
     throw std::runtime_error{*failure};
   }
 }

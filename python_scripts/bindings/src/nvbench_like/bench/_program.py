@@ -12,7 +12,16 @@ from pathlib import Path
 from nvbench_like.bench import _engine
 from nvbench_like.bench._registry import flush_output, registrations
 
-_FIRST_FOLDER = Path.cwd()
+
+def _first_folder() -> str:
+    """Where the interpreter started, even if the script changed folder before this import."""
+    typed = sys.argv[0]
+    # Python has joined a relative path to the script onto that folder.
+    joined: str = getattr(sys.modules["__main__"], "__file__", None) or ""
+    return joined.removesuffix(typed) if joined.endswith(f"/{typed}") else str(Path.cwd())
+
+
+_FIRST_FOLDER = _first_folder()
 _once = threading.Lock()
 
 

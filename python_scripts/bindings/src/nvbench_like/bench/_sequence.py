@@ -1,11 +1,14 @@
 """What happens in one sample."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Generator
+from typing import TypeGuard
 
 from nvbench_like.bench._engine import Launch, Step
 
 Launcher = Callable[[Launch], object]
 Check = Callable[[], object]
+Launches = Generator[object, None, object]
 
 
 class Sequence:
@@ -34,12 +37,12 @@ class Sequence:
         """Says what the phase before it works through, for that phase's rates."""
         if not self._steps:
             raise ValueError("with_counts must follow a measure step")
-        self._steps[-1].counts = elements, nbytes
+        self._steps[-1].counts = as_count(elements), as_count(nbytes)
         return self
 
     def verify(self, check: Check) -> "Sequence":
         """Adds a check of the output, as `State.verify` does."""
-        self._checks.append(check)
+        self._checks.append(require_callable(check, "check"))
         return self
 
 
@@ -50,10 +53,24 @@ def make_step(
     return Step(require_callable(launcher), arguments, is_timed, name)
 
 
-def require_callable(launcher: object) -> Callable[..., object]:
-    if not callable(launcher):
+def require_callable(fn: object, role: str = "launcher") -> Callable[..., object]:
+    """Refuses what a call would not run: it would take no time, and pass as a check."""
+    if not callable(fn):
         raise TypeError(
-            f"a launcher must be callable, not {type(launcher).__name__}; "
+            f"a {role} must be callable, not {type(fn).__name__}; "
             "pass the function and do not call it"
         )
-    return launcher
+    if makes_generator(fn) or inspect.iscoroutinefunction(fn):
+        raise TypeError(f"a {role} cannot yield or be async: a call would not run its body")
+    return fn
+
+
+def makes_generator(fn: object) -> TypeGuard[Callable[[], Launches]]:
+    """Whether it is a generator function, or an object whose `__call__` is one."""
+    return callable(fn) and any(map(inspect.isgeneratorfunction, (fn, type(fn).__call__)))
+
+
+def as_count(count: float) -> int:
+    if not 0 <= count < 2**63:
+        raise ValueError(f"a count must be from 0 to 2**63 - 1, not {count}")
+    return int(count)

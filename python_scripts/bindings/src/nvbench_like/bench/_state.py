@@ -1,6 +1,5 @@
 """One combination of a benchmark's axis values, on one device."""
 
-import inspect
 import numbers
 import threading
 from collections.abc import Callable, Generator
@@ -10,9 +9,17 @@ from typing import Protocol, TypeVar
 
 from nvbench_like.bench._benchmark import Benchmark
 from nvbench_like.bench._engine import CudaStream, NVBenchRuntimeError, StateHandle, Step
-from nvbench_like.bench._sequence import Check, Sequence, make_step
+from nvbench_like.bench._sequence import (
+    Check,
+    Launches,
+    Sequence,
+    as_count,
+    make_step,
+    makes_generator,
+    require_callable,
+)
 from nvbench_like.bench._settings import Settings
-from nvbench_like.bench._yields import Launches, Replay
+from nvbench_like.bench._yields import Replay
 
 Value = TypeVar("Value", int, float, str)
 
@@ -55,7 +62,7 @@ class State(Settings):
             return
         is_batched = not timer if batched is None else bool(batched)
         arguments = 2 if timer else 1
-        if inspect.isgeneratorfunction(fn):
+        if makes_generator(fn):
             fn = fn()
         if isinstance(fn, Sequence):
             if timer:
@@ -74,7 +81,7 @@ class State(Settings):
         It runs after the first round and after each measurement, with the device idle. The state
         fails if it raises, or returns anything false but None.
         """
-        self._checks.append(check)
+        self._checks.append(require_callable(check, "check"))
 
     def _measure(
         self, steps: list[Step], checks: list[Check], *, is_batched: bool, sync: bool
@@ -173,7 +180,7 @@ class State(Settings):
         return self._handle.get_option(name)
 
     def skip(self, reason: str) -> None:
-        """Gives up on this state. It does not return for the caller, but `exec` does nothing."""
+        """Gives up on this state. The benchmark goes on, but `exec` then does nothing."""
         self._handle.skip(reason)
 
     def is_skipped(self) -> bool:
@@ -184,19 +191,19 @@ class State(Settings):
 
     def add_element_count(self, count: int, column_name: str | None = None) -> None:
         """What one launch works through, for its rates. Calls add up."""
-        self._handle.add_element_count(_amount(count), column_name or "")
+        self._handle.add_element_count(as_count(count), column_name or "")
 
     def set_element_count(self, count: int) -> None:
-        self._handle.set_element_count(_amount(count))
+        self._handle.set_element_count(as_count(count))
 
     def get_element_count(self) -> int:
         return self._handle.get_element_count()
 
     def add_global_memory_reads(self, nbytes: int, column_name: str | None = None) -> None:
-        self._handle.add_reads(_amount(nbytes), column_name or "")
+        self._handle.add_reads(as_count(nbytes), column_name or "")
 
     def add_global_memory_writes(self, nbytes: int, column_name: str | None = None) -> None:
-        self._handle.add_writes(_amount(nbytes), column_name or "")
+        self._handle.add_writes(as_count(nbytes), column_name or "")
 
     def add_counter(self, name: str, amount: float, unit: str = "") -> None:
         """Any other amount per launch, such as "FLOP". Each time gets a rate of it."""
@@ -216,9 +223,3 @@ class State(Settings):
 def _passes(check: Check) -> bool:
     verdict = check()
     return verdict is None or bool(verdict)
-
-
-def _amount(count: float) -> int:
-    if not 0 <= count < 2**63:
-        raise ValueError(f"a count must be from 0 to 2**63 - 1, not {count}")
-    return int(count)

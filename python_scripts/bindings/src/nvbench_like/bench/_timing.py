@@ -5,9 +5,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from nvbench_like.bench import _engine
-from nvbench_like.bench._sequence import Check, Sequence, make_step
+from nvbench_like.bench._sequence import Check, Launches, Sequence, make_step, makes_generator
 from nvbench_like.bench._state import State, SupportsCudaStream
-from nvbench_like.bench._yields import Launches
 from nvbench_like.results.model import BATCH, PHASE
 
 _UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns"))
@@ -63,6 +62,8 @@ def time(
     `fn()` is timed on CUDA's default stream, and `fn(launch)` on a stream of ours, unless `stream`
     names another. `precision` is a fraction, such as 0.01. What `fn` raises passes through.
     """
+    if precision is not None and precision >= 1:
+        raise ValueError(f"precision is a fraction, such as 0.01 for 1%, not {precision}")
     raised: list[BaseException] = []
 
     def run(handle: _engine.StateHandle) -> str | None:
@@ -92,7 +93,7 @@ def _exec(
     batched: bool,
     sync: bool,
 ) -> None:
-    if callable(fn) and not inspect.isgeneratorfunction(fn) and not _needs_argument(fn):
+    if callable(fn) and not makes_generator(fn) and not _needs_argument(fn):
         state._handle.set_stream(0)
         step = make_step(fn, arguments=0)
         fn = Sequence()
@@ -114,6 +115,11 @@ def _needs_argument(fn: Callable[..., object]) -> bool:
     return False
 
 
+def _as_keywords(advice: str) -> str:
+    """The engine's advice names flags, and `time` has no command line."""
+    return advice.replace("--max-time", "max_time").replace("--timer cupti", 'timer="cupti"')
+
+
 def _timing_of(outcome: _engine.Outcome) -> Timing:
     numbers = outcome.numbers
     times = {
@@ -132,7 +138,7 @@ def _timing_of(outcome: _engine.Outcome) -> Timing:
         headline.typical,
         headline.low,
         headline.high,
-        warnings=tuple(each.message for each in outcome.warnings if each.kind != "hint"),
+        warnings=tuple(_as_keywords(w.message) for w in outcome.warnings if w.kind != "hint"),
         phases=phases,
         batch=times.get(BATCH),
         samples=tuple(outcome.samples),

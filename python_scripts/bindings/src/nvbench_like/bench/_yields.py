@@ -4,13 +4,11 @@ Each yield becomes two steps: an untimed one that resumes the generator, and a t
 launcher is whatever came out.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from functools import partial
 
 from nvbench_like.bench._engine import Launch, NVBenchRuntimeError, StateHandle, Step
-from nvbench_like.bench._sequence import make_step, require_callable
-
-Launches = Generator[object, None, object]
+from nvbench_like.bench._sequence import Launches, make_step, require_callable
 
 
 class Replay:

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
     Floats = NDArray[np.float32]
 
+__all__ = ["BenchmarkResult", "StateResult"]
+
 Center = TypeVar("Center")
 
 
