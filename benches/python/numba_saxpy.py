@@ -8,6 +8,9 @@ from numba import cuda
 
 from nvbench_like import bench
 
+# NumPy 2.5 removed this alias, without which numba-cuda 0.30 compiles no kernel.
+np.row_stack = np.vstack
+
 THREADS = 256
 
 

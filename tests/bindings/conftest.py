@@ -51,6 +51,7 @@ class Python:
     """Runs scripts against the bindings on the fake CUDA runtime, in a folder of their own."""
 
     def __init__(self, site, folder):
+        self.site = site
         self.folder = folder
         self.script = folder / "script.py"
         self.json = folder / "out.json"
