@@ -9,6 +9,7 @@ import pytest
 import builders
 from nvbench_like.cli.nvbench_style import robust
 from nvbench_like.report.groups import groups_of_comparison, groups_of_runs
+from nvbench_like.report.inputs import read_selected
 from nvbench_like.report.sweep import sweep_of
 from nvbench_like.results import parse_run
 from nvbench_like.verdict.compare import compare_trials
@@ -33,7 +34,8 @@ def comparison(baseline, candidate):
 
 
 def texts(path):
-    return {"".join(node.itertext()) for node in ElementTree.parse(path).iter(f"{SVG}text")}
+    nodes = ElementTree.parse(path).iter(f"{SVG}text")
+    return {"".join(node.itertext()) for node in nodes if node.get("opacity") != "0"}
 
 
 def sweep(states):
@@ -78,6 +80,24 @@ def test_names_stay_text_in_svg(cli, tmp_path):
     cli("plot", result, "-o", tmp_path / "a.svg")
     assert texts(tmp_path / "a.svg") >= {NAME, f"T{NAME}a", rf"T{NAME}\x01"}
     assert "<script" not in (tmp_path / "a.svg").read_text()
+
+
+def test_zipped_axes_make_lines_and_a_benchmark_without_axes_is_named(cli, tmp_path):
+    states = [builders.state(1e-3, {"T": t, "M": m, "K": 3 * m}) for t in "ab" for m in (1, 2, 3)]
+    benchmarks = builders.benchmark("gemm", states), builders.benchmark("lone", [builders.state()])
+    result = builders.write(tmp_path / "a.json", builders.document(*benchmarks))
+    code, _, err = cli("plot", result, "-o", tmp_path / "a.svg")
+    assert texts(tmp_path / "a.svg") >= {"M (with K)", "T=a", "T=b"}
+    assert code == 0 and "left out" in err and err.endswith(": lone\n")
+
+
+@pytest.mark.parametrize("count", [12, 45])
+def test_every_bar_has_its_name(cli, tmp_path, count):
+    names = {f"algorithm_variant_{n}" for n in range(count)}
+    benchmark = builders.benchmark("b", [builders.state(1e-3, {"A": name}) for name in names])
+    result = builders.write(tmp_path / "a.json", builders.document(benchmark))
+    cli("plot", result, "-o", tmp_path / "a.svg")
+    assert texts(tmp_path / "a.svg") >= names
 
 
 @pytest.mark.parametrize(
@@ -127,6 +147,27 @@ def test_a_mean_is_never_drawn_against_a_typical_time(tmp_path):
 def test_the_scale_suits_the_axis(values, scale):
     [axis] = sweep([builders.state(1e-3, {"N": value}) for value in values]).axes
     assert axis.channel["scale"].get("type") == scale
+
+
+@pytest.mark.parametrize(
+    ("times", "is_log"),
+    [(range(1, 101), False), ([1, 10, 100], True), ([1, 1, 2, 80, 90, 100, 100], True)],
+)
+def test_times_have_a_log_scale_only_if_they_would_crowd_near_zero(times, is_log):
+    [time] = sweep([builders.state(1e-3 * t, {"N": n}) for n, t in enumerate(times)]).measures
+    assert ("scale" in time.channels["lines"]) == is_log
+
+
+def test_a_count_named_as_a_rate_is_a_throughput():
+    rate = builders.summary("nv/element_count/bytes_per_second", 4e9, name="bytes_per_second")
+    panels = sweep([builders.state(summaries=[rate])]).panels
+    assert [panel.name for panel in panels] == ["Time", "Throughput"]
+
+
+def test_a_file_that_is_named_twice_is_read_once(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    builders.write(tmp_path / "a.json", document())
+    assert len(read_selected([Path("a.json"), tmp_path])) == 1
 
 
 def test_a_rate_has_the_interval_and_the_warnings_of_its_time():

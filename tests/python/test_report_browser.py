@@ -1,6 +1,7 @@
 """The HTML pages, clicked through in headless Chromium with the network off."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -195,6 +196,10 @@ def test_a_comparison_has_the_worst_first_and_both_sides(visit, tmp_path):
     expect(page.locator("main .message").first).to_contain_text("Failed")
     assert column(page, 1) == ["▲ slower"] * 4 + ["✕ failed"]
     expect(page.locator(".mark-symbol.role-mark path")).to_have_count(4)
+    page.set_viewport_size({"width": 420, "height": 1300})
+    expect(page.locator(".chart > svg")).to_have_attribute("width", re.compile(r"^3\d\d$"))
+    expect(page.locator(".mark-symbol.role-mark path").first).to_be_in_viewport()
+    page.set_viewport_size({"width": 1300, "height": 900})
     time = follow(page, ATTACK).locator(".chart").first
     expect(time.locator(".mark-line path")).to_have_count(4)
     assert click_through(page) >= 8 and page.locator("img").count() == 0
@@ -233,6 +238,14 @@ def test_a_large_sweep_puts_only_a_part_in_the_document(visit, tmp_path):
     page.get_by_label("Against", exact=True).select_option("B")
     page.get_by_label("A", exact=True).select_option("all")
     expect(drawn(page).locator(".message")).to_contain_text("48 of 60 lines")
+
+
+def test_zipped_axes_make_one_line(visit, tmp_path):
+    states = [builders.state(1e-3, {"M": m, "K": 3 * m}) for m in range(16)]
+    document = builders.document(builders.benchmark("gemm", states))
+    page = visit("report", builders.write(tmp_path / "a.json", document), "-o")
+    expect(page.locator(".mark-line path")).to_have_count(1)
+    expect(page.locator(".mark-symbol.role-mark path")).to_have_count(16)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ sweep, and the names of its lines as the domain of `color` and `shape`. Text fro
 appears only in data, domains and titles, never in an expression.
 """
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -36,14 +35,6 @@ def value_axis(unit: str) -> Spec:
     return {"labelExpr": f"{is_plain} ? format(datum.value, '~g') : {label}", "tickCount": 6}
 
 
-def log_ticks(values: Sequence[float]) -> list[float]:
-    """Round numbers, and fewer in each decade where there are many."""
-    decades = range(math.floor(math.log10(min(values))), math.ceil(math.log10(max(values))) + 1)
-    span = max(values) / min(values)
-    steps = (1, 2, 5) if span < 100 else (1, 3) if span < 3000 else (1,)
-    return [float(f"{step}e{decade}") for decade in decades for step in steps]
-
-
 def trend_channels(unit: str) -> Spec:
     """For times (`s`) or relative times (`%`)."""
     value = _field("y", title="Seconds" if unit == "s" else "Level", format=f".4~{unit}")
@@ -51,11 +42,6 @@ def trend_channels(unit: str) -> Spec:
         "y": _field("y", title=None, axis=value_axis(unit), scale={"zero": False}),
         "tooltip": [_field("commit", "nominal", title="Commit"), value],
     }
-
-
-def spans_decades(values: Sequence[float], ratio: float = 20) -> bool:
-    """Whether a log scale suits these values."""
-    return bool(values) and min(values) > 0 and max(values) >= ratio * min(values)
 
 
 def compose(template: str, points: Sequence[Spec], channels: Spec | None = None) -> Spec:
@@ -121,7 +107,7 @@ def _changes() -> Spec:
     verdict = _field("verdict", "nominal", title=None)
     mine = {
         "y": _field("name", "nominal", sort=None, title=None)
-        | {"axis": {"labelLimit": 520, "labelOverlap": False, "grid": True}},
+        | {"axis": {"labelOverlap": False, "grid": True}},
         "color": verdict | {"scale": {"domain": list(_VERDICTS), "range": colours}},
     }
     shape = {"shape": verdict | {"scale": {"domain": list(_VERDICTS), "range": shapes}}}
@@ -138,8 +124,7 @@ def _phases() -> Spec:
     return _chart(
         _layer("bar", _TIP, style="segment"),
         x=_field("time", stack="normalize", title="Share of the time", axis={"tickCount": 5}),
-        y=_field("name", "nominal", sort=None, title=None)
-        | {"axis": {"labelLimit": 240, "labelOverlap": False}},
+        y=_field("name", "nominal", sort=None, title=None) | {"axis": {"labelOverlap": False}},
         color=_field("phase", "nominal", sort=None, title=None),
         order=_field("order"),
     ) | {"height": {"step": 19}}

@@ -134,7 +134,8 @@ def _summary_figure(state: State, summary: Summary, times: Mapping[str, Figure])
         method = "The baseline value's time over this one's, with its 95% interval"
         return figure._replace(low=low, high=high, method=method if low and high else "")
     rate = _RATE.fullmatch(tag)
-    if not rate and summary.hint not in ("byte_rate", "item_rate"):
+    # cuDF and others pass a rate as a count named `bytes_per_second`, which has no hint.
+    if not (rate or summary.hint in ("byte_rate", "item_rate") or tag.endswith("_per_second")):
         return figure
     kind: Kind = "bandwidth" if tag.endswith("/utilization") else "throughput"
     figure = figure._replace(kind=kind, in_table=not summary.hidden)

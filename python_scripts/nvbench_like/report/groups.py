@@ -59,10 +59,15 @@ class Dimension:
     is_axis: bool = True
     is_pow2: bool = False
 
-    def label(self, value: Value) -> str:
+    def _label(self, value: Value) -> str:
         if self.is_pow2 and isinstance(value, int) and value > 0 and value.bit_count() == 1:
             return f"2^{value.bit_length() - 1}"
         return f"{value:.13g}" if isinstance(value, float) else str(value)
+
+    @cached_property
+    def labels(self) -> Sequence[str]:
+        """One for each entry."""
+        return [self._label(value) for value in self.values]
 
     def phrase(self, label: str) -> str:
         """A label as a chart names it: `N=8`, but just `ALL_FLOAT`, which speaks for itself."""
@@ -70,7 +75,7 @@ class Dimension:
 
     @cached_property
     def _has_words(self) -> bool:
-        labels = {self.label(value) for value in self.values}
+        labels = set(self.labels)
         return all(label[:1].isalpha() for label in labels) and max(map(len, labels)) > 6
 
 
@@ -84,13 +89,21 @@ class Group:
     entries: Sequence[Entry]
 
     def state_name(self, index: int) -> str:
-        return " ".join(f"{d.name}={d.label(d.values[index])}" for d in self.dimensions)
+        return " ".join(f"{d.name}={d.labels[index]}" for d in self.dimensions)
 
     def title(self, index: int) -> str:
         return f"{self.name} [{self.state_name(index)}]" if self.dimensions else self.name
 
     def short_title(self, index: int) -> str:
-        return " ".join([self.name, *(d.phrase(d.label(d.values[index])) for d in self.dimensions)])
+        return " ".join([self.name, *(d.phrase(d.labels[index]) for d in self.dimensions)])
+
+    def zipped_with(self, own: Dimension) -> list[int]:
+        """The positions of the other axes whose values pair one to one with those of `own`."""
+        return [
+            position
+            for position, other in enumerate(self.dimensions)
+            if other is not own and own.is_axis and other.is_axis and _pair_off(own, other)
+        ]
 
     def devices(self) -> list[str]:
         return list(dict.fromkeys(_device_name(entry) for entry in self.entries))
@@ -159,7 +172,7 @@ def _told_apart(
     """
 
     def places(dimensions: Sequence[Dimension]) -> list[tuple[str, ...]]:
-        return [tuple(d.label(d.values[i]) for d in dimensions) for i in range(len(entries))]
+        return [tuple(d.labels[i] for d in dimensions) for i in range(len(entries))]
 
     devices = Dimension("Device", [_device_name(entry) for entry in entries], False)
     dimensions = [devices, *axes] if len(set(devices.values)) > 1 else axes
@@ -177,6 +190,11 @@ def _told_apart(
     if len(seen) < len(entries):
         return [*dimensions, Dimension("Repeat", repeats, False)]
     return dimensions
+
+
+def _pair_off(first: Dimension, second: Dimension) -> bool:
+    pairs = set(zip(first.labels, second.labels, strict=True))
+    return len(pairs) == len(set(first.labels)) == len(set(second.labels)) > 1
 
 
 def _device_name(entry: Entry) -> str:

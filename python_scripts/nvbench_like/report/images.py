@@ -26,14 +26,14 @@ _SIZE = {"width": 680, "height": 340}
 
 def plot_runs(
     runs: Sequence[Run], path: Path, x: str | None = None, y: str = "time", dark: bool = False
-) -> None:
-    """`y` against the axis `x`: one chart for each benchmark that has both, one above the other."""
-    _write(_sweep_charts(groups_of_runs(runs), x, y), path, dark)
+) -> list[str]:
+    """`y` against the axis `x`, for each benchmark that has both. Returns the others' names."""
+    return _write_sweeps(groups_of_runs(runs), x, y, path, dark)
 
 
 def plot_along(comparison: Comparison, axis: str, path: Path, dark: bool = False) -> None:
     """Both sides' times against an axis, as NVBench's `--plot-along` draws them."""
-    _write(_sweep_charts(groups_of_comparison(comparison), axis, "time"), path, dark)
+    _write_sweeps(groups_of_comparison(comparison), axis, "time", path, dark)
 
 
 def plot_changes(comparison: Comparison, path: Path, dark: bool = False) -> None:
@@ -64,8 +64,11 @@ def _printable(node: Any) -> Any:
     return printable(node) if isinstance(node, str) else node
 
 
-def _sweep_charts(groups: Sequence[Group], x: str | None, y: str) -> Spec:
-    drawn = []
+def _write_sweeps(
+    groups: Sequence[Group], x: str | None, y: str, path: Path, dark: bool
+) -> list[str]:
+    """One chart above the other. Returns the names of the groups that have none."""
+    drawn, left_out = [], []
     for group in groups:
         sweep = sweep_of(group)
         names = [axis.name for axis in sweep.axes]
@@ -73,12 +76,15 @@ def _sweep_charts(groups: Sequence[Group], x: str | None, y: str) -> Spec:
         measure = _find_measure(group, y)
         if along is not None and measure is not None:
             drawn.append(_sweep_chart(sweep, along, measure))
+        else:
+            left_out.append(group.name)
         if len(drawn) > MAX_CHARTS:
             raise InputError(f"an image holds at most {MAX_CHARTS} benchmarks; choose some with -b")
     if not drawn:
         raise InputError(_why_nothing(groups, x, y))
     apart = dict.fromkeys(("color", "shape", "xOffset", "opacity", "strokeDash"), "independent")
-    return {"vconcat": drawn, "spacing": 36, "resolve": {"scale": apart}}
+    _write({"vconcat": drawn, "spacing": 36, "resolve": {"scale": apart}}, path, dark)
+    return left_out
 
 
 def _find_measure(group: Group, wanted: str) -> int | None:
@@ -103,20 +109,11 @@ def _why_nothing(groups: Sequence[Group], x: str | None, y: str) -> str:
 
 def _sweep_chart(sweep: Sweep, along: int, index: int) -> Spec:
     axis, measure = sweep.axes[along], sweep.measures[index]
-    others = [i for i, other in enumerate(sweep.axes) if i != along and len(other.labels) > 1]
-    lines: dict[str, list[Point]] = {}
-    for point in sweep.points:
-        name = " ".join(sweep.axes[i].phrases[point.at[i]] for i in others)
-        lines.setdefault(name, []).append(point)
+    lines = _lines_of(sweep, along)
     names = list(lines)[: charts.MAX_LINES]
     points = [
-        {
-            "x": axis.positions[point.at[along]],
-            "y": reading.value,
-            "series": name,
-            "side": point.side,
-        }
-        | {"low": reading.low, "high": reading.high, "warned": reading.warned}
+        {"x": axis.positions[point.at[along]], "series": name, "side": point.side}
+        | {"y": reading.value, "low": reading.low, "high": reading.high, "warned": reading.warned}
         for name in names
         for point in lines[name]
         if (reading := point.readings[index])
@@ -125,11 +122,19 @@ def _sweep_chart(sweep: Sweep, along: int, index: int) -> Spec:
     if len(lines) > charts.MAX_LINES:
         notes.append(f"The first {charts.MAX_LINES} of {len(lines):,} lines; choose with -a")
     channels = {"x": axis.channel, "y": measure.channels[axis.mark] | {"title": measure.name}}
-    series: Spec = {"scale": {"domain": names}} if others else {"legend": None}
+    series: Spec = {"scale": {"domain": names}} if any(names) else {"legend": None}
     channels |= {"color": series, "shape": series}
-    chart = charts.compose(axis.mark + " overlay" * sweep.overlay, points, channels)
-    return (
-        chart
-        | _SIZE
-        | {"title": {"text": sweep.title, "subtitle": " · ".join(filter(None, notes))}}
-    )
+    template = f"{axis.mark} overlay" if sweep.overlay else axis.mark
+    title = {"text": sweep.title, "subtitle": " · ".join(filter(None, notes))}
+    return charts.compose(template, points, channels) | _SIZE | {"title": title}
+
+
+def _lines_of(sweep: Sweep, along: int) -> dict[str, list[Point]]:
+    """The points by the name of their line, as `linesOf` in sweep.js has them."""
+    on_x = along, *sweep.axes[along].zipped
+    others = [i for i, axis in enumerate(sweep.axes) if i not in on_x and len(axis.labels) > 1]
+    lines: dict[str, list[Point]] = {}
+    for point in sweep.points:
+        name = " ".join(sweep.axes[i].phrases[point.at[i]] for i in others)
+        lines.setdefault(name, []).append(point)
+    return lines

@@ -13,8 +13,8 @@ from nvbench_like.verdict.selection import parse_selection
 def read_selected(paths: Sequence[Path], flags: Iterable[tuple[str, str]] = ()) -> list[Run]:
     """Reads files and folders, and keeps the states that `-b` and `-a` choose: at least one."""
     selection = parse_selection(flags)
-    files = dict.fromkeys(file for path in paths for file in result_files(path))
-    runs = [read_run(file) for file in files]
+    files = {file.absolute(): file for path in paths for file in result_files(path)}
+    runs = [read_run(file) for file in files.values()]
     where = str(paths[0]) if len(paths) == 1 else "these files"
     states = [state for run in runs for state in run.states()]
     if not states:

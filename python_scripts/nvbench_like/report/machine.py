@@ -39,7 +39,9 @@ def machine_view(sides: Mapping[str, Sequence[Run]]) -> View:
         for run in own:
             builds[(run.meta.build, *run.meta.argv[:1]) if side else run.path].append(run)
         for first, *others in builds.values():
-            title = f"the first of {len(others) + 1} runs" if others else names[first.path]
+            title = names[first.path]
+            if others:
+                title = f"{first.meta.executable or title}, the first of {len(others) + 1} runs"
             title = f"{side.capitalize()}: {title}" if side else title
             facts.append(Facts(title, [fact for fact in _run_facts(first) if fact[1]]))
     return View("Machine and method", facts=facts)

@@ -117,6 +117,8 @@ class SweepAxis(_Part):
     positions: Sequence[float | str]
     mark: Literal["lines", "bars"]
     channel: Spec
+    zipped: Sequence[int]
+    """The axes that move in step with this one. Along it, they start no lines of their own."""
 
 
 class Measure(_Part):

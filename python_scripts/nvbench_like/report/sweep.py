@@ -2,42 +2,30 @@
 
 from collections.abc import Mapping, Sequence
 
-from nvbench_like.report import charts
+from nvbench_like.report import scales
 from nvbench_like.report.figures import Figure, Kind, finite
 from nvbench_like.report.groups import Dimension, Group
 from nvbench_like.report.model import Measure, Panel, Point, Reading, Sweep, SweepAxis
 from nvbench_like.results import Value
 from nvbench_like.results.model import PHASE
 
-PANELS: dict[Kind, str] = {
+_PANELS: dict[Kind, str] = {
     "time": "Time",
     "throughput": "Throughput",
     "bandwidth": "Share of peak bandwidth",
     "other": "Other figures",
 }
-_UNITS = {
-    "duration": "s",
-    "byte_rate": "B/s",
-    "item_rate": "/s",
-    "bytes": "B",
-    "frequency": "Hz",
-    "energy": "J",
-    "power": "W",
-    "percentage": "%",
-    "ratio": "x",
-}
-_MAX_TICKS = 16
 
 
 def sweep_of(group: Group, first_detail: int = 0) -> Sweep:
     """Entry i of the group opens the detail `first_detail + i`."""
     figures = measured_figures(group)
     tags = list(figures)
-    axes = [_axis(dimension) for dimension in group.dimensions]
+    axes = [_axis(group, dimension) for dimension in group.dimensions]
     places = [{label: place for place, label in enumerate(axis.labels)} for axis in axes]
     points = [
         Point(
-            at=[at[d.label(d.values[i])] for d, at in zip(group.dimensions, places, strict=True)],
+            at=[at[d.labels[i]] for d, at in zip(group.dimensions, places, strict=True)],
             side=side,
             readings=[_reading(found.get(tag)) for tag in tags],
             detail=first_detail + i,
@@ -47,7 +35,7 @@ def sweep_of(group: Group, first_detail: int = 0) -> Sweep:
         if found
     ]
     by_kind = {
-        kind: [i for i, t in enumerate(tags) if figures[t][0].kind == kind] for kind in PANELS
+        kind: [i for i, t in enumerate(tags) if figures[t][0].kind == kind] for kind in _PANELS
     }
     return Sweep(
         title=group.name,
@@ -55,7 +43,7 @@ def sweep_of(group: Group, first_detail: int = 0) -> Sweep:
         axes=axes,
         along=_best_axis(group.dimensions, axes),
         measures=[_measure(found) for found in figures.values()],
-        panels=[Panel(PANELS[kind], found) for kind, found in by_kind.items() if found],
+        panels=[Panel(_PANELS[kind], found) for kind, found in by_kind.items() if found],
         phases=_phases(tags),
         points=points,
         overlay=any(entry.row for entry in group.entries),
@@ -90,59 +78,25 @@ def _reading(figure: Figure | None) -> Reading | None:
 
 
 def _measure(figures: Sequence[Figure]) -> Measure:
-    first = figures[0]
-    values = [end for f in figures for end in (f.value, f.low) if end is not None]
-    axis = charts.value_axis(_UNITS.get(first.hint, ""))
-    linear: charts.Spec = {
-        "field": "y",
-        "type": "quantitative",
-        "title": None,
-        "stack": None,
-        "axis": axis,
-    }
-    if first.kind == "bandwidth" and max(values) <= 1:
-        linear["scale"] = {"domain": [0, 1]}
-    lines = linear
-    # Not for a rate: it levels off towards a limit, which a log scale would flatten.
-    if first.kind in ("time", "other") and charts.spans_decades(values):
-        scale = {"type": "log", "nice": False, "padding": 12}
-        lines = linear | {"scale": scale, "axis": axis | {"values": charts.log_ticks(values)}}
     note = " · ".join(dict.fromkeys(figure.method for figure in figures if figure.method))
-    return Measure(first.name, note, {"bars": linear, "lines": lines})
+    return Measure(figures[0].name, note, scales.y_by_mark(figures))
 
 
-def _axis(dimension: Dimension) -> SweepAxis:
-    values = {dimension.label(value): value for value in dimension.values}
-    name = dimension.name
-    channel: charts.Spec = {"field": "x", "title": name}
+def _axis(group: Group, dimension: Dimension) -> SweepAxis:
+    values = dict(zip(dimension.labels, dimension.values, strict=True))
+    name, zipped = dimension.name, group.zipped_with(dimension)
+    company = ", ".join(group.dimensions[position].name for position in zipped)
+    title = f"{name} (with {company})" if zipped else name
     numbers = {label: n for label, v in values.items() if (n := _number(v)) is not None}
-    if len(set(numbers.values())) < len(values):
-        labels = list(values)
-        is_crowded = len(labels) * max(map(len, labels)) > 48
-        channel |= {"type": "nominal", "scale": {"domain": labels, "paddingInner": 0.25}}
-        channel["axis"] = {"labelAngle": -30 if is_crowded else 0, "labelLimit": 130}
-        return SweepAxis(name, labels, [*map(dimension.phrase, labels)], labels, "bars", channel)
-    labels = sorted(numbers, key=numbers.__getitem__)
-    places = [numbers[label] for label in labels]
-    channel |= {"type": "quantitative"} | _numeric_scale(places, labels)
-    return SweepAxis(name, labels, [*map(dimension.phrase, labels)], places, "lines", channel)
-
-
-def _numeric_scale(positions: Sequence[float], labels: Sequence[str]) -> charts.Spec:
-    is_pow2 = all(label.startswith("2^") for label in labels)
-    is_log = is_pow2 or (charts.spans_decades(positions) and _is_geometric(positions))
-    scale = {"type": "log" if is_log else "linear", "nice": False, "padding": 16}
-    axis: charts.Spec = {"grid": False, "labelFlush": False}
-    if is_pow2:
-        axis["labelExpr"] = "'2^' + round(log(datum.value) / LN2)"
-    if is_pow2 or len(positions) <= _MAX_TICKS:
-        axis |= {"values": positions, "format": ",.6~g" if positions[-1] < 1e6 else ".3~s"}
-    return {"scale": scale if is_log else scale | {"zero": False}, "axis": axis}
-
-
-def _is_geometric(positions: Sequence[float]) -> bool:
-    """Whether most values crowd into the start of a linear scale, as 1, 2, 3 ... 100 do not."""
-    return len(positions) > 2 and positions[(len(positions) - 1) // 2] < positions[-1] / 4
+    is_numeric = len(set(numbers.values())) == len(values)
+    labels = sorted(numbers, key=numbers.__getitem__) if is_numeric else list(values)
+    phrases = [dimension.phrase(label) for label in labels]
+    if not is_numeric:
+        channel = scales.x_of_names(title, labels)
+        return SweepAxis(name, labels, phrases, labels, "bars", channel, zipped)
+    positions = [numbers[label] for label in labels]
+    channel = scales.x_of_numbers(title, labels, positions)
+    return SweepAxis(name, labels, phrases, positions, "lines", channel, zipped)
 
 
 def _number(value: Value) -> float | None:

@@ -27,15 +27,15 @@ def state_table(group: Group, first_detail: int = 0) -> Table:
     """Entry i of the group opens the detail `first_detail + i`."""
     entries = group.entries
     columns: list[tuple[Column, Sequence[Cell]]] = [
-        (_axis_column(d), [_axis_cell(d, value) for value in d.values]) for d in group.dimensions
+        (_axis_column(d), [*map(_axis_cell, d.labels, d.values)]) for d in group.dimensions
     ]
     names = {t: f.name for e in entries for t, f in e.shown_figures.items() if f.in_table}
+    columns.append((Column("Status"), [status_cell(entry.state) for entry in entries]))
     if entries[0].row:
         baselines = [_headline(entry.figures.get("baseline", {})) for entry in entries]
         columns.append((Column("Verdict"), [_own_verdict(entry) for entry in entries]))
         columns.append((Column("Change", True), [change_cell(entry.change) for entry in entries]))
         columns.append((Column("Baseline", True), [figure_cell(figure) for figure in baselines]))
-    columns.append((Column("Status"), [status_cell(entry.state) for entry in entries]))
     for tag, name in names.items():
         cells = [figure_cell(_own_figures(entry).get(tag)) for entry in entries]
         columns.append((Column(name, True), cells))
@@ -129,5 +129,5 @@ def _axis_column(dimension: Dimension) -> Column:
     return Column(dimension.name, not any(isinstance(value, str) for value in dimension.values))
 
 
-def _axis_cell(dimension: Dimension, value: Value) -> Cell:
-    return Cell(dimension.label(value), None if isinstance(value, str) else finite(value))
+def _axis_cell(label: str, value: Value) -> Cell:
+    return Cell(label, None if isinstance(value, str) else finite(value))

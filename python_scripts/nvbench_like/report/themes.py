@@ -39,6 +39,7 @@ def theme(dark: bool) -> Spec:
             "labelOverlap": True,
             "labelSeparation": 6,
         },
+        "axisY": {"labelLimit": 520},
         "legend": {**text, "labelColor": ink, "titleFontWeight": 500, "labelLimit": 280}
         | {
             "symbolLimit": MAX_LINES,

@@ -1,6 +1,7 @@
-"""`nvbench-like plot`"""
+"""`nvbench-like plot`: charts of result files as an image."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
@@ -36,10 +37,13 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from nvbench_like.render.text import printable
     from nvbench_like.report.images import plot_runs
     from nvbench_like.report.inputs import read_selected
 
     runs = read_selected(args.files, args.selection or ())
-    plot_runs(runs, args.output, args.along, args.figure, args.dark)
+    if left_out := plot_runs(runs, args.output, args.along, args.figure, args.dark):
+        names = printable(", ".join(left_out))
+        print(f"warning: left out, for want of the axis or the figure: {names}", file=sys.stderr)
     print(args.output)
     return 0

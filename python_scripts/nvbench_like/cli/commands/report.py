@@ -1,4 +1,4 @@
-"""`nvbench-like report`"""
+"""`nvbench-like report`: result files as one HTML page."""
 
 import argparse
 from pathlib import Path

@@ -13,7 +13,7 @@ function chart(label, template, datasets, { channels, legend = [], params } = {}
   const height = rows ? rows * base.height.step : 250;
   const spec = { ...base, description: label, height, params, encoding: { ...base.encoding, ...channels } };
   const node = el("div", { class: "chart", "aria-busy": "true" });
-  charts.set(node, { spec, datasets, legend, drawing: Promise.resolve() });
+  charts.set(node, { spec, datasets, legend, hasRows: Boolean(rows), drawing: Promise.resolve() });
   resizes.observe(node);
   return node;
 }
@@ -46,7 +46,8 @@ async function embed(node, entry) {
   if (!width) return;
   const theme = page.themes[isDark() ? "dark" : "light"];
   const longest = Math.min(280, 6.2 * Math.max(0, ...legend.map((text) => text.length)));
-  const columns = Math.max(1, Math.floor((width - 64) / (longest + 28)));
+  const indent = entry.hasRows ? width / 2 : 64; // The legend starts to the right of the labels.
+  const columns = Math.max(1, Math.floor((width - indent) / (longest + 28)));
   const disable = !legend.some(Boolean);
   const placement = { orient: "bottom", columns, disable, layout: { bottom: { direction: "vertical" } } };
   entry.result?.finalize();
@@ -54,7 +55,7 @@ async function embed(node, entry) {
     node,
     { ...spec, datasets: structuredClone(datasets), width, autosize: { type: "fit-x", contains: "padding" } },
     {
-      config: { ...theme, legend: { ...theme.legend, ...placement } },
+      config: { ...theme, axisY: { labelLimit: width / 2 }, legend: { ...theme.legend, ...placement } },
       renderer: datasets.points.length > CANVAS_FROM ? "canvas" : "svg",
       ast: true, // Interprets expressions, since the page's policy forbids `eval`.
       actions: false,

@@ -8,15 +8,24 @@ function sweepChoices(view) {
   return (view.choices ??= { ...axisChoices(view, view.along), measures: view.panels.map(() => 0) });
 }
 
+function variedAxes(view) {
+  return [...view.axes.keys()].filter((axis) => view.axes[axis].labels.length > 1);
+}
+
+/** The axes whose values tell the lines apart. */
+function otherAxes(view, along) {
+  return variedAxes(view).filter((axis) => axis !== along && !view.axes[along].zipped.includes(axis));
+}
+
 /** Leaves as many axes free as give few enough lines to tell apart, and fixes the others. */
 function axisChoices(view, along) {
   const fixed = view.axes.map(() => ALL);
-  const sizes = view.axes.map((axis, index) => [axis.labels.length, index]);
-  let room = COMFORTABLE[view.axes[along]?.mark];
-  for (const [size, index] of sizes.sort((a, b) => b[0] - a[0])) {
-    if (index === along || !room) continue;
-    if (size <= room) room /= size;
-    else fixed[index] = view.points[0]?.at[index] ?? ALL;
+  const size = (axis) => view.axes[axis].labels.length;
+  const lineCount = (axes) => new Set(view.points.map((point) => pointName(view, point, axes))).size;
+  const free = [];
+  for (const axis of otherAxes(view, along).sort((a, b) => size(b) - size(a))) {
+    if (lineCount([...free, axis]) <= COMFORTABLE[view.axes[along].mark]) free.push(axis);
+    else fixed[axis] = view.points[0].at[axis];
   }
   return { along, fixed };
 }
@@ -30,13 +39,9 @@ function pointName(view, point, axes) {
   return axes.map((axis) => view.axes[axis].phrases[point.at[axis]]).join(" ");
 }
 
-function freeAxes(view, { fixed }) {
-  return [...view.axes.keys()].filter((axis) => fixed[axis] === ALL && view.axes[axis].labels.length > 1);
-}
-
 /** The chosen points by the name of their line. */
 function linesOf(view, choices) {
-  const others = freeAxes(view, choices).filter((axis) => axis !== choices.along);
+  const others = otherAxes(view, choices.along).filter((axis) => choices.fixed[axis] === ALL);
   const lines = new Map();
   for (const point of chosenPoints(view, choices)) {
     const name = pointName(view, point, others);
@@ -82,11 +87,12 @@ function phasesCard(view, choices) {
   const hasPhases = (point) => view.phases.some((index) => point.readings[index]);
   const states = chosenPoints(view, choices).filter(hasPhases);
   if (!states.length) return null;
+  const free = variedAxes(view).filter((axis) => choices.fixed[axis] === ALL);
   const points = states.slice(0, page.maxBars).flatMap((point) =>
     view.phases.flatMap((index, order) => {
       if (!point.readings[index]) return [];
       const [[time, , , text], phase] = [point.readings[index], view.measures[index].name];
-      const name = `${pointName(view, point, freeAxes(view, choices))} ${point.side}`.trim();
+      const name = `${pointName(view, point, free)} ${point.side}`.trim();
       return { name, phase, order, time, tip: `${phase}: ${text}`, detail: point.detail };
     }),
   );
@@ -96,10 +102,10 @@ function phasesCard(view, choices) {
 }
 
 function axisControls(view, choices, onChange) {
-  const varied = [...view.axes.keys()].filter((axis) => view.axes[axis].labels.length > 1);
+  const varied = variedAxes(view);
   const fixers = el("div", { class: "bar" });
   const showFixers = () =>
-    fill(fixers, varied.filter((axis) => axis !== choices.along).map((axis) => {
+    fill(fixers, otherAxes(view, choices.along).map((axis) => {
       const { name, labels } = view.axes[axis];
       return el("label", {}, name, choice(name, ["all", ...labels], choices.fixed[axis] + 1, (chosen) => {
         choices.fixed[axis] = chosen - 1;

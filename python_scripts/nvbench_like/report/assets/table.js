@@ -7,7 +7,7 @@ function cellContent({ text, small, tone, warning }) {
   return [
     tone === undefined ? text : badge(text, tone),
     small && el("small", {}, small),
-    warning && el("span", { class: "badge doubt", title: warning.message }, `! ${warning.kind}`),
+    warning && el("span", { class: "badge doubt warning", title: warning.message }, `! ${warning.kind}`),
   ];
 }
 
