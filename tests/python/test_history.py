@@ -18,7 +18,7 @@ from nvbench_like.history import database
 from nvbench_like.history.add import add_runs
 from nvbench_like.history.baseline import earlier_trials
 from nvbench_like.history.trends import read_timelines
-from nvbench_like.results import parse_run
+from nvbench_like.results import parse_run, read_run
 from nvbench_like.verdict.matching import Trial
 
 
@@ -58,8 +58,10 @@ def earlier_runs(db, candidates):
 
 
 def fill(db, table, branch=None, first=0, **keys):
-    for number, row in enumerate(table, first):
-        add_runs(db, [as_run(builders.sweep(row, **keys))], f"c{number}", branch)
+    documents = [builders.sweep(row, **keys) for row in table]
+    for number, document in enumerate(documents, first):
+        document["meta"]["nvbench_like"]["labels"] = {"commit": f"c{number}"}
+    add_runs(db, [*map(as_run, documents)], branch=branch)
 
 
 def dump(db):
@@ -392,22 +394,13 @@ def test_an_older_schema_is_migrated_and_a_newer_one_refused(cli, slowed, result
     assert slowed.read_bytes() == before
 
 
-def released_run():
-    """What history_v1.sql holds."""
-    states = [
-        builders.state(1e-3, {"T": "I32", "N": 8, "F": 0.5}, times={builders.BATCH: 9e-4}),
-        builders.state(2e-3, {"T": "I32", "N": 9, "F": 0.5}, device=None),
-        builders.state(axes={"T": "I64", "N": 8, "F": 0.5}, status="skipped"),
-    ]
-    return as_run(builders.document(builders.benchmark("sort", states), cpu="Test CPU"))
-
-
 def test_a_file_of_the_first_release_is_continued(db):
-    old = Path("old.db")
+    released, old = Path(__file__).with_name("first_release"), Path("old.db")
+    run = read_run(released / "result.json")
     with closing(sqlite3.connect(old)) as connection:
-        connection.executescript(Path(__file__).with_name("history_v1.sql").read_text())
-    assert not add_runs(old, [released_run()], "a", "main")[0].is_new
-    add_runs(old, [released_run()], "b", "main")
+        connection.executescript((released / "history.sql").read_text())
+    assert not add_runs(old, [run], "a", "main")[0].is_new
+    add_runs(old, [run], "b", "main")
     points = [np.exp(trend.log_times) for each in read_timelines(old) for trend in each.trends]
     np.testing.assert_allclose(points, [[1e-3] * 2, [9e-4] * 2, [2e-3] * 2])
 
@@ -435,6 +428,14 @@ def test_one_new_run_is_judged_against_the_level_since_the_last_step(cli, slowed
     assert verdicts(cli, slowed, builders.sweep([1e-3, 1e-3, 1.05e-3, 1e-3])) == (0, set())
     slower = builders.sweep([1.03e-3, 1e-3, 1.08e-3, 1e-3])
     assert verdicts(cli, slowed, slower) == (1, {"N=0", "N=2"})
+
+
+@pytest.mark.parametrize(("change", "own", "slower"), [(1.2, 1, set()), (0.8, 1.15, {"N=0"})])
+def test_a_change_at_the_last_commit_is_not_put_down_to_the_new_run(cli, db, change, own, slower):
+    table = times(25)
+    table[-1, 0] *= change
+    fill(db, table)
+    assert verdicts(cli, db, builders.sweep([change * own * 1e-3, 1e-3, 1e-3, 1e-3]))[1] == slower
 
 
 def test_earlier_runs_end_before_the_candidate(slowed):

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from nvbench_like.history.steps import common_series, find_steps
+from nvbench_like.history.steps import common_series, find_steps, last_jump
 from simulate_history import simulate
 
 COMMITS = np.arange(100)
@@ -59,6 +59,13 @@ def test_spikes_are_not_steps(spikes):
 
 def test_a_step_shows_after_five_commits():
     assert outline(find_steps(noisy(0.05 * (COMMITS >= 95)))) == [(94, 95, 0.05)]
+
+
+@pytest.mark.parametrize(
+    ("raised", "column"), [([], 0), ([99], 99), ([97, 98, 99], 97), ([98], 0), ([90, 91], 0)]
+)
+def test_a_jump_counts_at_once_but_not_after_the_series_came_back(raised, column):
+    assert last_jump(noisy(0.1 * np.isin(COMMITS, raised))) == column
 
 
 def test_a_gap_widens_the_range():

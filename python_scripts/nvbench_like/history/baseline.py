@@ -19,7 +19,7 @@ from nvbench_like.history.rows import (
     has_times,
     rows_of,
 )
-from nvbench_like.history.steps import DEFAULT_THRESHOLD
+from nvbench_like.history.steps import DEFAULT_THRESHOLD, last_jump
 from nvbench_like.history.trends import timelines_in
 from nvbench_like.results import Benchmark, Device, Meta, Run, State, Status, Time
 from nvbench_like.results.model import LABELS
@@ -55,7 +55,7 @@ def earlier_trials(
 
     They come from the files that share a state with a candidate, measured in the same way on the
     same model of device, on `branch` or else the longest one. Each state is there only since its
-    last step, and only if the newest run of its file has it. The files of one commit form one
+    last change, and only if the newest run of its file has it. The files of one commit form one
     trial: if the candidates are folders, a folder with their file names.
     """
     by_file = all(trial.is_folder for trial in candidates)
@@ -75,7 +75,7 @@ def earlier_trials(
                 "device with the same method, timer and cache mode"
             )
         position = {commit: index for index, commit in enumerate(commits)}
-        since = _last_steps(db, branch, position)
+        since = _last_changes(db, branch, position)
     return [
         _trial(Path(f"{path}@{commits[commit]}"), states, by_file)
         for commit, states in _still_current(newest_first[:MAX_RUNS], position, since)
@@ -97,7 +97,7 @@ def _still_current(
     position: Mapping[int, int],
     since: Mapping[int, int],
 ) -> Iterator[tuple[int, list[_Stored]]]:
-    """Without the states that have since gone, and those from before their last step."""
+    """Without the states that have since gone, and those from before their last change."""
     newest = {state.file: commit for commit, states in reversed(newest_first) for state in states}
     current = {s.key for commit, states in newest_first for s in states if commit == newest[s.file]}
     for commit, states in newest_first:
@@ -163,20 +163,22 @@ def _repeats(states: Iterator[_Stored]) -> list[list[_Stored]]:
     return list(runs.values())
 
 
-def _last_steps(
+def _last_changes(
     db: sqlite3.Connection, branch: str, position: dict[int, int]
 ) -> defaultdict[int, int]:
     """By series, the position of the first commit that is surely at its present level."""
     since: defaultdict[int, int] = defaultdict(int)
     for timeline in timelines_in(db, branch, DEFAULT_THRESHOLD):
+        earlier = [position[commit] for commit in timeline.commit_ids if commit in position]
         shared = 0
-        for trend in timeline.trends:
-            starts = (timeline.commit_ids[found.step.first_after] for found in trend.findings)
-            start = max((position[commit] for commit in starts if commit in position), default=0)
+        for trend in timeline.trends if earlier else ():
+            steps = (found.step.first_after for found in trend.findings)
+            start = max((column for column in steps if column < len(earlier)), default=0)
             if trend.series is None:
                 shared = start
             else:
-                since[trend.series.id] = max(shared, start)
+                jump = last_jump(trend.log_times[: len(earlier)])
+                since[trend.series.id] = earlier[max(shared, start, jump)]
     return since
 
 

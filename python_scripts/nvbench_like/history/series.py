@@ -40,7 +40,7 @@ def variants_of(series: Iterable[Series]) -> dict[int, str]:
     by_name = defaultdict(list)
     for each in series:
         by_name[each.title, each.state, each.metric].append(each)
-    variants = {}
+    variants: dict[int, str] = {}
     for alike in by_name.values():
         labels = [""] * len(alike)
         for way in _WAYS:

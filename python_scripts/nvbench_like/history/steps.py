@@ -24,6 +24,8 @@ WINDOW = 15
 DEFAULT_THRESHOLD = DEFAULT_PERCENT / 100
 
 _NOISE_FLOOR = 0.0005
+_PLAIN_JUMP = 6
+"""In standard deviations."""
 # The 95% point of the likelihood ratio for the position of a change (Siegmund).
 _POSITION_LIMIT = 7.35
 
@@ -88,6 +90,23 @@ def find_steps(
         shared = np.interp(columns, known, common[known])
     series = _Series(log_times[columns] - shared, shared, threshold)
     return series.describe(series.cuts(0, columns.size), columns.tolist())
+
+
+def last_jump(log_times: Floats) -> int:
+    """The column from which a series has stayed plainly off its former level, or else 0.
+
+    Unlike a step it counts at once, so a spike in the last column is taken for one.
+    """
+    columns = np.flatnonzero(np.isfinite(log_times))[-2 * MIN_POINTS :]
+    if columns.size <= MIN_SIDE:
+        return 0
+    points = log_times[columns]
+    plain = max(_PLAIN_JUMP * _noise(points), DEFAULT_THRESHOLD)
+    for at in reversed(np.flatnonzero(np.abs(np.diff(points)) > plain) + 1):
+        away = points[at:] - np.median(points[max(at - MIN_SIDE, 0) : at])
+        if away.min() > plain or away.max() < -plain:
+            return int(columns[at])
+    return 0
 
 
 class _Series:

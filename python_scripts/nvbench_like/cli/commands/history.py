@@ -1,4 +1,4 @@
-"""`nvbench-like history`"""
+"""`nvbench-like history`: runs kept by commit, and the steps in them."""
 
 import argparse
 import sys
@@ -76,8 +76,8 @@ def _add(args: argparse.Namespace) -> int:
         outcome = f"added {counted(added.states, 'state')}" if added.is_new else "already there"
         print(printable(f"{added.path}: {outcome} at {added.commit}"))
         if added.copy_of is not None:
-            warning = f"{added.path} has the very times of commit {added.copy_of}; was it measured"
-            print(f"warning: {printable(warning)} again? Copies hide the noise", file=sys.stderr)
+            copy = printable(f"{added.path} has the very times of commit {added.copy_of}")
+            print(f"warning: {copy}, so the noise seems lower than it is", file=sys.stderr)
     return 0
 
 

@@ -1,4 +1,5 @@
--- A history as the first release wrote it. Every later release must continue it: do not edit.
+-- result.json, in a history as the first release wrote it.
+-- Every later release must continue it, so neither file may change.
 PRAGMA application_id = 1314275916;
 PRAGMA user_version = 1;
 BEGIN TRANSACTION;
