@@ -75,7 +75,7 @@ def test_more_shards_than_gpus_or_states(run, bench):
         ("A", "--gpus 0,1", "there is no device 1, only 0: A"),
         ("", "--gpus all", "bench sees no GPU"),
         ("A", "--gpus 0-3", "--gpus takes 'all' or device numbers"),
-        ("A", "--shards 1001", "1001 is not between 1 and 1000"),
+        ("A", "--shards 1001", "'1001' is not a whole number from 1 to 1000"),
         ("A", "--args --json=x.json", "--json cannot follow --args"),
         ("A", "--args --csv x.csv", "every shard would write the same file"),
         ("A", "--partition gpu", "--partition=gpu is for sbatch, so it needs --slurm"),

@@ -32,7 +32,10 @@ def choose_gpus(choice: str, executable: Path) -> list[str]:
     numbers = list(dict.fromkeys(wanted))
     listing = "; ".join(f"{number}: {model}" for number, model in enumerate(models))
     if max(numbers) >= len(models):
-        raise InputError(f"--gpus {choice}: there is no device {max(numbers)}, only {listing}")
+        raise InputError(
+            f"--gpus {choice}: there is no device {max(numbers)}, only {listing}. "
+            "It takes 'all' or device numbers, not a count"
+        )
     if len({models[number] for number in numbers}) > 1:
         alike = [str(n) for n in numbers if models[n] == models[numbers[0]]]
         raise InputError(

@@ -1,10 +1,11 @@
-"""`nvbench-like merge`."""
+"""`nvbench-like merge`: the shards of one plan as one result file."""
 
 import argparse
 import sys
 from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
+from nvbench_like.cli.outputs import check_writable
 
 
 def add_parser(subparsers: Subparsers) -> None:
@@ -25,6 +26,7 @@ def run(args: argparse.Namespace) -> int:
     from nvbench_like.results import result_files
     from nvbench_like.suite.merge import merge_files
 
+    check_writable([args.output], ())  # It may be one of the inputs.
     merged = merge_files([file for path in args.files for file in result_files(path)], args.output)
     for warning in merged.warnings:
         print(f"warning: {warning}", file=sys.stderr)

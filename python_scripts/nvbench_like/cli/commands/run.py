@@ -1,4 +1,4 @@
-"""`nvbench-like run`."""
+"""`nvbench-like run`: a suite on one GPU, many GPUs or Slurm."""
 
 import argparse
 import re
@@ -30,7 +30,7 @@ def add_parser(subparsers: Subparsers) -> None:
     add("-o", "--out", required=True, type=Path, metavar="DIR", help="the folder for the results")
     add(
         "--gpus",
-        help="share the states among identical GPUs: 'all', or numbers such as 0,2; "
+        help="share the states among identical GPUs: 'all', or device numbers such as 0,2; "
         "with --slurm, each task's GPU: 1 or TYPE:1",
     )
     add(
@@ -114,8 +114,8 @@ def _sbatch_options(args: argparse.Namespace) -> list[str]:
 
 def _whole_number(low: int, high: int) -> Callable[[str], int]:
     def number(text: str) -> int:
-        if not low <= int(text) <= high:
-            raise argparse.ArgumentTypeError(f"{text} is not between {low} and {high}")
+        if not (text.isdecimal() and low <= int(text) <= high):
+            raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")
         return int(text)
 
     return number
