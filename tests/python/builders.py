@@ -51,8 +51,8 @@ def state(seconds=1e-3, axes=None, *, device=0, status="ok", reason="", error=0.
         "summaries": summaries if status == "ok" else None,
         "is_skipped": status != "ok",
         "status": status,
-        "timer": "events",
-        "cache": "cold",
+        "timer": "" if device is None else "events",
+        "cache": "" if device is None else "cold",
         "graph": False,
         "warnings": [],
     }

@@ -25,7 +25,7 @@ CREATE TABLE runs (
     commit_id INTEGER NOT NULL REFERENCES commits, digest TEXT NOT NULL,
     executable TEXT NOT NULL, tool TEXT NOT NULL, method TEXT NOT NULL, cpu TEXT NOT NULL,
     UNIQUE (branch, commit_id, digest));
-INSERT INTO "runs" VALUES(1,'main',1,'bc875c62f839c8c56558994faa2f2a6b6327f08d116394853a5030feefbfe5bd','bench','nvbench_like','default','Test CPU');
+INSERT INTO "runs" VALUES(1,'main',1,'7b0914d006af61f3834d0636d18b10fa8abf78b1e8d20af85cc0441c6732cd6d','bench','nvbench_like','default','Test CPU');
 CREATE TABLE series (
     id INTEGER PRIMARY KEY, device TEXT NOT NULL, benchmark TEXT NOT NULL,
     axis_values TEXT NOT NULL, repeat INTEGER NOT NULL, metric TEXT NOT NULL,
@@ -36,6 +36,6 @@ CREATE TABLE series (
             estimate, method, timer, cache, graph, executable));
 INSERT INTO "series" VALUES(1,'Test GPU','sort','{"F": 0.5, "N": 8, "T": "I32"}',0,'nv/cold/time/gpu','typical','default','events','cold',0,'','T=I32 N=8 F=0.5');
 INSERT INTO "series" VALUES(2,'Test GPU','sort','{"F": 0.5, "N": 8, "T": "I32"}',0,'nv/batch/time/gpu','typical','default','events','cold',0,'','T=I32 N=8 F=0.5');
-INSERT INTO "series" VALUES(3,'host (Test CPU)','sort','{"F": 0.5, "N": 9, "T": "I32"}',0,'nv/cpu_only/time/cpu','typical','default','events','cold',0,'','T=I32 N=9 F=0.5');
+INSERT INTO "series" VALUES(3,'host (Test CPU)','sort','{"F": 0.5, "N": 9, "T": "I32"}',0,'nv/cpu_only/time/cpu','typical','default','','',0,'','T=I32 N=9 F=0.5');
 INSERT INTO "series" VALUES(4,'Test GPU','sort','{"F": 0.5, "N": 8, "T": "I64"}',0,'','mean','default','events','cold',0,'','T=I64 N=8 F=0.5');
 COMMIT;
