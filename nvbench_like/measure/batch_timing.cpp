@@ -42,22 +42,16 @@ public:
 
   reading play_batch(int64_t launches) {
     constexpr int64_t held_launches = 2;
-    const launcher_ref& launcher = subject().round.steps[0].launcher;
-    trial& state = subject().state;
     reading batch;
-    const auto enqueue = [&](int64_t calls) {
-      const launch first{state.timed_stream(), std::exchange(state.rounds, state.rounds + calls)};
-      batch.launcher_time += launcher.call(launcher.object, first, calls, *this);
-    };
     open_region(false);
     try {
-      enqueue(std::min(launches, held_launches));
+      batch.launcher_time = subject().repeat(std::min(launches, held_launches));
     } catch (...) {
       abandon_region();
       throw;
     }
     abandon_region();
-    enqueue(std::max<int64_t>(launches - held_launches, 0));
+    batch.launcher_time += subject().repeat(std::max<int64_t>(launches - held_launches, 0));
     close_region(batch, batch.launcher_time);
     finish_step(true);
     return batch;
@@ -135,9 +129,6 @@ void time_racing_batches(measurement& subject) {
   batch_totals totals;
   double launch_time = instrument.play_batch(1).time;
   do {
-    if (subject.state.watch.stop_signal != 0) {
-      throw run_interrupted{};
-    }
     launch_time = std::max(launch_time, shortest_launch);
     const double wanted = std::max((config.batch_target_time - totals.time) / (0.95 * launch_time),
                                    static_cast<double>(std::min<int64_t>(4, config.min_samples)));

@@ -5,7 +5,7 @@
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/gpu/cuda_error.hpp"
 #include "nvbench_like/gpu/graph.hpp"
-#include "nvbench_like/measure/event_probe.hpp"
+#include "nvbench_like/measure/gpu_probe.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -30,11 +30,10 @@ step captured(measurement& subject, step original) {
     throw unavailable_error{"its rotating buffers have too many combinations"};
   }
   const auto replay = std::make_shared<graph_launcher>();
-  event_probe unused_timer{subject};
   for (std::size_t turn = 0; turn < state.rotation; ++turn) {
     replay->graphs.emplace_back(state.timed_stream(), [&] {
       const launch current{state.timed_stream(), static_cast<int64_t>(turn)};
-      original.launcher.call(original.launcher.object, current, 1, unused_timer);
+      original.launcher.call(original.launcher.object, current, 1, idle_timer());
       check(take_any_error(state), "the capture");
     });
   }

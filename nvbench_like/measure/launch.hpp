@@ -34,6 +34,9 @@ protected:
   ~region_timer() = default;
 };
 
+/// The timer for a call that is not timed. It does nothing.
+region_timer& idle_timer();
+
 /// Calls a launcher for `calls` rounds, from `first` on, and returns the host seconds that took.
 using launcher_thunk = double (*)(void* launcher, const launch& first, std::int64_t calls,
                                   region_timer& timer);

@@ -26,6 +26,11 @@ struct measurement {
   [[nodiscard]] bool is_repeatable() const {
     return round.steps.size() == 1 && !round.steps[0].launcher.times_itself;
   }
+  /// Calls such a launcher that often, outside any probe, and returns the host seconds that took.
+  double repeat(int64_t calls) const {
+    const launcher_ref& launcher = round.steps[0].launcher;
+    return launcher.call(launcher.object, state.start_rounds(calls), calls, idle_timer());
+  }
 };
 
 /// Measures `round` with the state's settings, and adds summaries and warnings to its result.

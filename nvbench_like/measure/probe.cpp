@@ -9,14 +9,7 @@
 namespace nvbench::internal {
 
 const reading& probe::play_round() {
-  trial& state = m_subject.state;
-  if (state.watch.stop_signal != 0) {
-    throw run_interrupted{};
-  }
-  static const cuda_stream no_stream = make_cuda_stream_view(nullptr);
-  const launch first{state.stream ? *state.stream : no_stream, state.rounds};
-  state.rounds += m_calls;
-
+  const launch first = m_subject.state.start_rounds(m_calls);
   m_round.phases.clear();
   m_round = {0, 0, 0, 0, std::move(m_round.phases)};
   m_is_fresh = true;

@@ -7,7 +7,7 @@
 #include "nvbench_like/core/metrics.hpp"
 #include "nvbench_like/gpu/cuda_error.hpp"
 #include "nvbench_like/measure/conditions.hpp"
-#include "nvbench_like/measure/event_probe.hpp"
+#include "nvbench_like/measure/gpu_probe.hpp"
 #include "nvbench_like/measure/gpu_station.hpp"
 #include "nvbench_like/measure/sampling.hpp"
 
@@ -28,7 +28,6 @@ class load_generator {
 public:
   load_generator(measurement& subject, double launch_time)
       : m_subject{subject},
-        m_unused_timer{subject},
         m_calls{static_cast<int64_t>(std::clamp(chunk_seconds / launch_time, 1.0, 10'000.0))} {
     end_of(0).record(subject.state.timed_stream());
     enqueue();
@@ -36,9 +35,6 @@ public:
 
   /// Waits for one more chunk.
   const load_mark& advance() {
-    if (m_subject.state.watch.stop_signal != 0) {
-      throw run_interrupted{};
-    }
     enqueue();
     const event& finished = end_of(m_chunks - 1);
     finished.wait();
@@ -55,9 +51,7 @@ private:
 
   void enqueue() {
     trial& state = m_subject.state;
-    const launcher_ref& launcher = m_subject.round.steps[0].launcher;
-    const launch first{state.timed_stream(), std::exchange(state.rounds, state.rounds + m_calls)};
-    launcher.call(launcher.object, first, m_calls, m_unused_timer);
+    m_subject.repeat(m_calls);
     if (state.is_skipped()) {
       throw state_skipped{};
     }
@@ -66,7 +60,6 @@ private:
   }
 
   measurement& m_subject;
-  event_probe m_unused_timer;
   int64_t m_calls;
   std::array<event, 3> m_ends;
   std::size_t m_chunks = 0;

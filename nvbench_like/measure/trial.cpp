@@ -1,6 +1,7 @@
 #include "nvbench_like/measure/trial.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "nvbench_like/measure/gpu_station.hpp"
 
@@ -26,6 +27,14 @@ cuda_stream& trial::timed_stream() {
                                       : std::nullopt);
   }
   return *stream;
+}
+
+launch trial::start_rounds(int64_t count) {
+  if (watch.stop_signal != 0) {
+    throw run_interrupted{};
+  }
+  static const cuda_stream no_stream = make_cuda_stream_view(nullptr);
+  return launch{stream ? *stream : no_stream, std::exchange(rounds, rounds + count)};
 }
 
 }  // namespace nvbench::internal

@@ -55,6 +55,8 @@ struct trial {
   void warn(std::string_view kind, std::string_view metric, std::string message);
   void add(summary item) { outcome.summaries.push_back(std::move(item)); }
   cuda_stream& timed_stream();
+  /// Counts that many rounds, and returns the first. Throws run_interrupted if the run must stop.
+  launch start_rounds(int64_t count);
 };
 
 /// Ends a measurement because its launcher skipped the state. `measure` catches it.
