@@ -4,7 +4,7 @@
 
 namespace nvbench {
 
-option_parser::option_parser() : m_session{std::make_unique<internal::session>()} {}
+option_parser::option_parser() : m_session{std::make_shared<internal::session>()} {}
 
 option_parser::~option_parser() = default;
 

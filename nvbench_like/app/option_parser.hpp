@@ -31,7 +31,7 @@ struct option_parser {
 private:
   friend internal::main_steps;
 
-  std::unique_ptr<internal::session> m_session;
+  std::shared_ptr<internal::session> m_session;  ///< Not shared, but quicker to compile.
 };
 
 }  // namespace nvbench

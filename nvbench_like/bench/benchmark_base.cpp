@@ -27,7 +27,7 @@ axis_base make_type_axis(const std::vector<internal::type_label>& labels, std::s
 }  // namespace
 
 benchmark_base::benchmark_base(internal::generator_family generators)
-    : m_spec{std::make_unique<internal::benchmark_spec>()}, m_generators{std::move(generators)} {
+    : m_spec{std::make_shared<internal::benchmark_spec>()}, m_generators{std::move(generators)} {
   const auto& type_axes = m_generators.type_axes;
   for (std::size_t i = 0; i < type_axes.size(); ++i) {
     get_axes().get_axes().push_back(make_type_axis(type_axes[i], i, type_axes.size()));
@@ -41,7 +41,7 @@ benchmark_base::benchmark_base(internal::generator_family generators)
 }
 
 benchmark_base::benchmark_base(const benchmark_base& other)
-    : m_spec{std::make_unique<internal::benchmark_spec>(*other.m_spec)},
+    : m_spec{std::make_shared<internal::benchmark_spec>(*other.m_spec)},
       m_generators{other.m_generators} {}
 
 benchmark_base::~benchmark_base() = default;

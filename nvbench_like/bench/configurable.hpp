@@ -137,7 +137,8 @@ private:
     return self();
   }
 
-  Self& set_param(std::string name, named_values::value_type value) {
+  template <typename Value>
+  Self& set_param(std::string name, Value value) {
     values().criterion_params.set_value(std::move(name), std::move(value));
     return self();
   }

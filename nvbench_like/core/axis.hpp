@@ -13,7 +13,7 @@ enum class int64_axis_flags { none, power_of_two };
 
 /// A named list of values, of which each state takes one.
 struct axis_base {
-  /// The constructors throw std::runtime_error for what is past a limit or not finite. With
+  /// The constructors throw std::runtime_error for what is past a limit or is NaN. With
   /// `power_of_two`, `values` are exponents.
   axis_base(std::string name, std::vector<int64_t> values, int64_axis_flags flags);
   axis_base(std::string name, std::vector<float64_t> values);

@@ -96,6 +96,12 @@ const std::string& named_values::get_string(std::string_view name) const {
   return get_as<std::string>(*this, name);
 }
 
+std::size_t named_values::get_size() const { return m_entries.size(); }
+
+const named_values::entry* named_values::begin() const { return m_entries.data(); }
+
+const named_values::entry* named_values::end() const { return begin() + get_size(); }
+
 bool named_values::has_value(std::string_view name) const {
   return internal::find_value(*this, name) != nullptr;
 }

@@ -42,10 +42,10 @@ struct named_values {
   [[nodiscard]] bool has_value(std::string_view name) const;
   [[nodiscard]] type get_type(std::string_view name) const;
   [[nodiscard]] std::vector<std::string> get_names() const;
-  [[nodiscard]] std::size_t get_size() const { return m_entries.size(); }
+  [[nodiscard]] std::size_t get_size() const;
 
-  [[nodiscard]] std::vector<entry>::const_iterator begin() const { return m_entries.begin(); }
-  [[nodiscard]] std::vector<entry>::const_iterator end() const { return m_entries.end(); }
+  [[nodiscard]] const entry* begin() const;
+  [[nodiscard]] const entry* end() const;
 
 private:
   std::vector<entry> m_entries;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "nvbench_like/gpu/runtime.hpp"
+#include "nvbench_like/gpu/event.hpp"
 
 namespace nvbench {
 

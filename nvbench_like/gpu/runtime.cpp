@@ -63,34 +63,6 @@ persisting_l2_scope::~persisting_l2_scope() {
   }
 }
 
-event::event() : m_event{nullptr, cudaEventDestroy} {
-  cudaEvent_t created = nullptr;
-  check(cudaEventCreate(&created), "cudaEventCreate");
-  m_event.reset(created);
-}
-
-void event::record(cudaStream_t stream) {
-  check(cudaEventRecord(m_event.get(), stream), "cudaEventRecord");
-}
-
-void event::wait() const { check(cudaEventSynchronize(m_event.get()), "the benchmark's GPU work"); }
-
-bool event::has_happened() const {
-  const cudaError_t status = cudaEventQuery(m_event.get());
-  if (status == cudaErrorNotReady) {
-    return tolerate(status);
-  }
-  check(status, "cudaEventQuery");
-  return true;
-}
-
-double event::seconds_since(const event& earlier) const {
-  float milliseconds = 0;
-  check(cudaEventElapsedTime(&milliseconds, earlier.m_event.get(), m_event.get()),
-        "cudaEventElapsedTime");
-  return static_cast<double>(milliseconds) / 1e3;
-}
-
 cuda_memory allocate_on_device(std::size_t bytes) {
   void* address = nullptr;
   check(cudaMalloc(&address, bytes), "allocating the buffer that flushes L2");

@@ -61,20 +61,6 @@ private:
   bool m_is_supported;
 };
 
-/// An event with a timestamp.
-class event {
-public:
-  event();
-  void record(cudaStream_t stream);
-  void wait() const;
-  [[nodiscard]] bool has_happened() const;
-  /// Both events must have happened.
-  [[nodiscard]] double seconds_since(const event& earlier) const;
-
-private:
-  std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)> m_event;
-};
-
 using cuda_memory = std::unique_ptr<void, cudaError_t (*)(void*)>;
 
 /// Zeroed device memory.

@@ -4,6 +4,7 @@
 
 #include "nvbench_like/core/device_record.hpp"
 #include "nvbench_like/gpu/clock_meter.hpp"
+#include "nvbench_like/gpu/event.hpp"
 #include "nvbench_like/gpu/l2_flush.hpp"
 #include "nvbench_like/gpu/monitor.hpp"
 #include "nvbench_like/gpu/stream_hold.hpp"

@@ -18,8 +18,9 @@ std::vector<criterion_spec> known_criteria();
 /// Adds what `make` returns. This runs before `main`, so it keeps an error for `known_criteria`.
 bool register_criterion(std::unique_ptr<stopping_criterion_base> (*make)());
 
-template <typename Criterion>
-std::unique_ptr<stopping_criterion_base> make_criterion() {
+/// `Base` is a parameter so that only a file that registers a criterion compiles its `unique_ptr`.
+template <typename Criterion, typename Base = stopping_criterion_base>
+std::unique_ptr<Base> make_criterion() {
   return std::make_unique<Criterion>();
 }
 

@@ -8,7 +8,7 @@ namespace nvbench {
 
 criterion_params::criterion_params(std::initializer_list<internal::criterion_param> params) {
   for (const auto& param : params) {
-    set_value(param.name, param.value);
+    append(param.entry);
   }
 }
 
@@ -20,12 +20,12 @@ stopping_criterion_base::stopping_criterion_base(std::string name, criterion_par
 stopping_criterion_base::~stopping_criterion_base() = default;
 
 void stopping_criterion_base::initialize(const criterion_params& params) {
-  if (!m_defaults) {
+  if (!std::exchange(m_has_defaults, true)) {
     m_defaults = m_params;
   }
-  criterion_params chosen = *m_defaults;
+  criterion_params chosen = m_defaults;
   for (const auto& [name, value] : params) {
-    const auto* fallback = internal::find_value(*m_defaults, name);
+    const auto* fallback = internal::find_value(m_defaults, name);
     if (fallback == nullptr) {
       throw internal::usage_error{fmt::format("the stopping criterion '{}' has no parameter '{}'{}",
                                               m_name, name,

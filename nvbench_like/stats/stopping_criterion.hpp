@@ -1,7 +1,6 @@
 #pragma once
 
 #include <initializer_list>
-#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -14,18 +13,17 @@ namespace internal {
 /// A name with an integer, a float or a string, whichever type of literal gave it.
 struct criterion_param {
   template <typename T>
-  criterion_param(std::string key, const T& given) : name{std::move(key)} {
+  criterion_param(std::string name, const T& given) {
     if constexpr (std::is_integral_v<T>) {
-      value = static_cast<int64_t>(given);
+      entry.set_int64(std::move(name), static_cast<int64_t>(given));
     } else if constexpr (std::is_floating_point_v<T>) {
-      value = static_cast<float64_t>(given);
+      entry.set_float64(std::move(name), static_cast<float64_t>(given));
     } else {
-      value = given;
+      entry.set_value(std::move(name), given);
     }
   }
 
-  std::string name;
-  named_values::value_type value;
+  named_values entry;
 };
 
 }  // namespace internal
@@ -67,7 +65,8 @@ protected:
 
 private:
   /// Taken at the first `initialize`, because a derived constructor may add to `m_params`.
-  std::optional<criterion_params> m_defaults;
+  criterion_params m_defaults;
+  bool m_has_defaults = false;
 };
 
 }  // namespace nvbench
