@@ -62,7 +62,7 @@ double gpu_station::time_nothing(cudaStream_t stream) {
     synchronize_stream(stream);
     readings.push_back(stop.seconds_since(start));
   } while (readings.size() < wanted && !hold.was_forced());
-  return hold.was_forced() ? 0 : estimate_typical(readings, 1).time.typical;
+  return hold.was_forced() ? 0 : typical_of(readings).typical;
 }
 
 }  // namespace nvbench::internal

@@ -107,7 +107,7 @@ void add_mean(trial& state, std::string_view tag, const std::vector<double>& tim
 
 interval add_typical(measurement& subject, std::string_view tag, std::string_view column,
                      const std::vector<double>& times, int64_t calls) {
-  const interval whole = estimate_typical(times, 1).time;
+  const interval whole = typical_of(times);
   const auto count = static_cast<double>(calls);
   const interval one{whole.typical / count, whole.low / count, whole.high / count};
   add_interval(subject.state.outcome.summaries, tag, column, "duration",

@@ -117,7 +117,7 @@ double untraced_time(measurement& subject) {
       times.push_back(round.time);
     }
   }
-  return estimate_typical(times, 1).time.typical;
+  return typical_of(times).typical;
 }
 
 void add_trace_doubts(trial& state, const trace_probe& instrument) {
@@ -150,7 +150,7 @@ void time_traced(measurement& subject) {
   add_mean(state, times::busy, samples.second_times, 1);
   state.add(hidden_summary("nv/trace/overhead", "Tracing Cost", "duration",
                            "A traced sample's time less an untraced one's, both by events",
-                           estimate_typical(instrument.event_times, 1).time.typical - untraced));
+                           typical_of(instrument.event_times).typical - untraced));
   add_walltime(state, group, samples.walltime);
   state.outcome.kernels = instrument.kernels.rows();
   state.rate_sources.push_back({std::string{group}, std::string{times::span}, "Span ", false, {}});

@@ -24,4 +24,9 @@ double resolution_of(const std::vector<double>& samples);
 /// `precision` is the relative half-width that counts as converged.
 estimate estimate_typical(const std::vector<double>& samples, double precision);
 
+/// The same time and interval, where convergence does not matter.
+inline interval typical_of(const std::vector<double>& samples) {
+  return estimate_typical(samples, 1).time;
+}
+
 }  // namespace nvbench::internal
