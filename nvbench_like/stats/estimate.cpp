@@ -22,9 +22,9 @@ estimate estimate_from_few(series samples, double step) {
   const double typical = fit_clipped_mean(samples, step).center;
   const auto [low, high] = std::minmax_element(samples.begin(), samples.end());
   if (*high - *low < step / 2) {
-    return {interval_around(typical, step, step), false};
+    return {interval_around(typical, step, step)};
   }
-  return {{typical, std::max(*low, 0.0), *high}, false};
+  return {{typical, std::max(*low, 0.0), *high}};
 }
 
 /// How much each sample pulls on the clipped mean. Their mean has the same variance as it has.
@@ -73,9 +73,10 @@ estimate estimate_typical(const std::vector<double>& samples, double precision) 
       std::max(interval_factor * std::sqrt(variance / independent), 3 * step / kept.count());
 
   const double tolerance = precision * fit.center;
-  const bool converged = half_width <= tolerance && independent >= least_independent_samples &&
+  const bool is_narrow = half_width <= tolerance;
+  const bool converged = is_narrow && independent >= least_independent_samples &&
                          std::abs(fit_clipped_mean(warm_up, step).center - fit.center) <= tolerance;
-  return {interval_around(fit.center, half_width, half_width), converged};
+  return {interval_around(fit.center, half_width, half_width), is_narrow, converged};
 }
 
 }  // namespace nvbench::internal

@@ -9,7 +9,8 @@ namespace nvbench::internal {
 /// The typical time of some samples, and how sure it is.
 struct estimate {
   interval time;
-  /// The interval is within the precision, the samples are enough, and the warm-up is over.
+  bool is_narrow = false;  ///< The interval is within the precision.
+  /// It is narrow, the samples are enough, and the warm-up is over.
   bool converged = false;
 };
 

@@ -49,8 +49,10 @@ bool precision_criterion::do_is_finished() {
     return true;
   }
   if (m_samples.size() >= m_next_look && elapsed >= first_look_seconds) {
-    m_converged = estimate_typical(m_samples, m_precision).converged;
-    m_next_look = m_samples.size() * 13 / 10;
+    const estimate reached = estimate_typical(m_samples, m_precision);
+    m_converged = reached.converged;
+    // A narrow interval often lacks only a few samples to count as independent enough.
+    m_next_look = m_samples.size() * (reached.is_narrow ? 11 : 13) / 10;
   }
   return m_converged;
 }

@@ -1,7 +1,7 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
-#include <algorithm>
 #include <cstdio>
+#include <set>
 
 #include "nvbench_like/stats/estimate.hpp"
 #include "nvbench_like/stats/precision_criterion.hpp"
@@ -70,13 +70,19 @@ TEST(precision, first_looks_at_40_samples_and_50_ms) {
   EXPECT_NEAR(simulate({20e-6, 0.001}, 1).seconds, 0.05, 60e-6);
 }
 
-TEST(precision, looks_again_at_each_growth_by_three_tenths) {
-  const std::vector<std::size_t> looks{52, 67, 87, 113, 146, 189, 245, 318, 413};
-  for (std::uint64_t seed = 0; seed < 10; ++seed) {
-    const simulated_run run = simulate({1.5e-3, 0.01}, seed);
-    EXPECT_NE(std::find(looks.begin(), looks.end(), run.samples.size()), looks.end()) << seed;
-    EXPECT_TRUE(estimate_typical(run.samples, default_precision).converged);
-  }
+TEST(precision, looks_again_after_three_tenths_more_or_one_tenth_once_it_is_narrow) {
+  const auto counts_at_the_end = [](const stream_model& model) {
+    std::set<std::size_t> counts;
+    for (std::uint64_t seed = 0; seed < 40; ++seed) {
+      const simulated_run run = simulate(model, seed);
+      EXPECT_TRUE(estimate_typical(run.samples, default_precision).converged) << seed;
+      counts.insert(run.samples.size());
+    }
+    return counts;
+  };
+  EXPECT_THAT(counts_at_the_end({1.5e-3, 0.02}),
+              testing::AllOf(testing::IsSupersetOf({189U, 245U}), testing::Each(testing::Ge(87U))));
+  EXPECT_THAT(counts_at_the_end({1.5e-3, 0.002}), testing::IsSupersetOf({40U, 44U, 48U}));
 }
 
 TEST(precision, gives_up_at_max_time) {
