@@ -10,8 +10,15 @@
 
 namespace nvbench::internal {
 
-/// Throws std::runtime_error unless `status` is success.
-void check_user_call(cudaError_t status, const char* call, const char* file, int line);
+[[noreturn]] void fail_user_call(cudaError_t status, const char* call, const char* file, int line);
+
+/// Inline, because the error that a handler has dealt with must leave the caller's own runtime.
+inline void check_user_call(cudaError_t status, const char* call, const char* file, int line) {
+  if (status != cudaSuccess) {
+    static_cast<void>(cudaGetLastError());
+    fail_user_call(status, call, file, line);
+  }
+}
 
 }  // namespace nvbench::internal
 

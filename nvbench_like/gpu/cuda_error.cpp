@@ -23,10 +23,8 @@ void check(cudaError_t status, const char* what) {
   }
 }
 
-void check_user_call(cudaError_t status, const char* call, const char* file, int line) {
-  if (status != cudaSuccess) {
-    throw cuda_error{status, fmt::format("{} at {}:{}", call, file, line)};
-  }
+void fail_user_call(cudaError_t status, const char* call, const char* file, int line) {
+  throw cuda_error{status, fmt::format("{} at {}:{}", call, file, line)};
 }
 
 }  // namespace nvbench::internal

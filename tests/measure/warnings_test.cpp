@@ -122,5 +122,15 @@ TEST_F(warnings, an_unchecked_error_of_the_set_up_is_not_blamed_on_the_launcher)
   EXPECT_THAT(sort.doubts(), ElementsAre("earlier_error"));
 }
 
+TEST_F(warnings, an_error_that_the_set_up_caught_is_no_doubt) {
+  const state_result sort = measure([](state& s) {
+    void* memory = nullptr;
+    EXPECT_THROW(NVBENCH_CUDA_CALL(cudaMalloc(&memory, std::size_t{1} << 50U)), std::runtime_error);
+    s.exec(kernels::sort);
+  });
+  EXPECT_EQ(sort.status, "ok");
+  EXPECT_THAT(sort.doubts(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace harness
