@@ -132,6 +132,13 @@ def test_an_input_is_never_overwritten(cli, result, command):
     assert code == 2 and "overwritten" in err and result.read_bytes() == before
 
 
+@pytest.mark.parametrize("command", ["show", "report", "merge"])
+def test_a_dash_makes_no_file_of_that_name(cli, result, command, monkeypatch):
+    monkeypatch.chdir(result.parent)
+    code, _, err = cli(command, result, "-o", "-")
+    assert code == 2 and "/dev/stdout" in err and not (result.parent / "-").exists()
+
+
 def test_real_files(real_results):
     frame = pandas.DataFrame(nvbench_like.load(real_results / "two_gpus" / "ref.json"))
     assert frame["status"].value_counts().to_dict() == {"ok": 88, "skipped": 38}

@@ -47,6 +47,8 @@ def check_outputs(
 def check_writable(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
     taken = {_identity(path) for path in inputs if path}
     for path in filter(None, outputs):
+        if path == Path("-"):
+            raise InputError("cannot write to '-' here: name a file, or /dev/stdout")
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder")
         if path.exists() and not path.is_file():
