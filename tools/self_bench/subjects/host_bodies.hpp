@@ -1,15 +1,23 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <vector>
 
-/// What both frameworks time. A step of either body takes about a nanosecond.
+/// What both frameworks time. A step of each body takes about a nanosecond.
 namespace bodies {
 
 inline const std::vector<std::int64_t> step_counts{1, 10, 100, 1'000, 10'000, 100'000, 1'000'000};
 
 inline std::uint64_t value = 1;
 inline std::uint64_t table[1024];
+
+/// Waits by the clock, so that a change in the processor's speed hardly shows in its time.
+inline void wait(std::int64_t steps) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::nanoseconds{steps};
+  while (std::chrono::steady_clock::now() < end) {
+  }
+}
 
 /// Bound by latency, so that the clock rate alone decides its time.
 inline void chain(std::int64_t steps) {

@@ -9,6 +9,7 @@ void time_body(benchmark::State& state) {
     Body(steps);
   }
 }
+BENCHMARK(time_body<bodies::wait>)->Name("wait")->ArgsProduct({bodies::step_counts});
 BENCHMARK(time_body<bodies::chain>)->Name("chain")->ArgsProduct({bodies::step_counts});
 BENCHMARK(time_body<bodies::update>)->Name("update")->ArgsProduct({bodies::step_counts});
 
