@@ -31,6 +31,8 @@ const criterion_spec& named(std::string_view name, const std::vector<criterion_s
 
 bool follows_nvbench(const settings& values) { return values.method == "nvbench"; }
 
+bool runs_once(const settings& values) { return values.run_once || values.smoke; }
+
 std::string cache_mode(const settings& values) {
   if (!values.cache.empty()) {
     return values.cache;

@@ -37,6 +37,7 @@ struct settings {
 };
 
 bool follows_nvbench(const settings& values);
+bool runs_once(const settings& values);
 std::string cache_mode(const settings& values);
 double state_deadline(const settings& values);
 

@@ -20,7 +20,7 @@ struct measurement {
 
   [[nodiscard]] settings& config() const { return state.outcome.settings; }
   [[nodiscard]] gpu_station& station() const { return *state.station; }
-  [[nodiscard]] bool runs_once() const { return config().run_once || config().smoke; }
+  [[nodiscard]] bool runs_once() const { return internal::runs_once(config()); }
 
   /// Whether a round is one launcher that the library may call many times in a row.
   [[nodiscard]] bool is_repeatable() const {

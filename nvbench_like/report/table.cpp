@@ -133,7 +133,10 @@ void result_table::add(std::size_t job_position, const result& outcome, std::str
     }
     table_cell cell{*value, quantity_in(item), std::nullopt};
     if (const auto number = number_in(*value)) {
-      cell.bounds = interval_beside(column.tag, *number, outcome.summaries);
+      // The bounds of a lone sample are only the timer's step, which would pass for precision.
+      if (!runs_once(outcome.settings)) {
+        cell.bounds = interval_beside(column.tag, *number, outcome.summaries);
+      }
       column.has_interval = column.has_interval || cell.bounds.has_value();
       if (std::isnormal(*number) && cell.kind == column.kind) {
         column.smallest = std::min(column.smallest, std::abs(*number));

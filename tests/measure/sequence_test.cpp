@@ -101,6 +101,12 @@ TEST_F(sequences, smoke_plays_one_round_and_verifies_it) {
   EXPECT_EQ(checks, 1);
 }
 
+TEST_F(sequences, a_lone_sample_shows_no_interval) {
+  add_sort();
+  EXPECT_THAT(call("-d 0 --max-time 0").out, HasSubstr("±"));
+  EXPECT_THAT(call("-d 0 --smoke").out, testing::AllOf(HasSubstr("Typical"), Not(HasSubstr("±"))));
+}
+
 TEST_F(sequences, mistakes_are_named) {
   const std::vector<std::pair<std::string, std::function<sequence()>>> mistakes{
       {"the sequence is empty", [] { return sequence{}; }},
