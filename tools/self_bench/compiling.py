@@ -26,7 +26,7 @@ class Subject(NamedTuple):
     largest_share: float
 
 
-MINIMAL = Subject("a minimal benchmark", "minimal.cu", 5, 4.9, 2 / 3)
+MINIMAL = Subject("a minimal benchmark", "minimal.cu", 15, 4.9, 2 / 3)
 COMBINATIONS = Subject("6 x 6 x 6 type combinations", "type_combinations.cu", 1, 47, 1 / 6)
 
 

@@ -14,7 +14,12 @@ from .workshop import Row, Workshop, run
 
 TURNS = 7
 STEPS = [10**power for power in range(7)]
-BODIES = {"wait": "steady", "chain": "latency-bound", "update": "throughput-bound"}
+BODIES = [
+    # A shorter wait is mostly the reading of the clock, which is not steady.
+    ("wait", "steady", STEPS[3:]),
+    ("chain", "latency-bound", STEPS),
+    ("update", "throughput-bound", STEPS),
+]
 TYPICAL = "nv/cpu_only/time/cpu/typical"
 # A tight loop's speed depends on where it lies, which must not tell the two programs apart.
 SAME_LAYOUT = "-Xcompiler=-falign-loops=64"
@@ -94,9 +99,9 @@ def _wall_time_row(kind: str, sizes: Sequence[Sequence[Turn]]) -> Row:
 
 
 def bodies(shop: Workshop) -> Iterator[Row]:
-    for body, kind in BODIES.items():
+    for body, kind, step_counts in BODIES:
         rounds = [
-            [Turn(_ours(shop, body, steps), _google(shop, body, steps)) for steps in STEPS]
+            [Turn(_ours(shop, body, steps), _google(shop, body, steps)) for steps in step_counts]
             for _ in shop.repeats(TURNS)
         ]
         sizes = list(zip(*rounds, strict=True))
