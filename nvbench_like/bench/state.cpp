@@ -26,11 +26,7 @@ state::state(const benchmark_base& benchmark, const internal::job& task, interna
     : m_benchmark{&benchmark},
       m_job{&task},
       m_trial{&trial},
-      m_axis_values{internal::axis_values(benchmark.get_axes(), task.point)} {
-  if (task.device != internal::no_device) {
-    m_device.emplace(task.device);
-  }
-}
+      m_axis_values{internal::axis_values(benchmark.get_axes(), task.point)} {}
 
 internal::settings& state::own_settings() { return m_trial->outcome.settings; }
 
@@ -123,6 +119,8 @@ const std::optional<cuda_stream>& state::get_cuda_stream_optional() const {
 }
 
 void state::set_cuda_stream(cuda_stream&& stream) { m_trial->stream = std::move(stream); }
+
+const std::optional<device_info>& state::get_device() const { return m_trial->device; }
 
 bool state::get_is_cpu_only() const { return m_benchmark->get_is_cpu_only(); }
 

@@ -54,7 +54,7 @@ struct state : internal::mixin::configurable<state> {
   void exec([[maybe_unused]] internal::exec_tags<Flags> tags, Launcher&& launcher) {
     using plain = std::remove_reference_t<Launcher>;
     if constexpr (std::is_same_v<std::remove_const_t<plain>, sequence>) {
-      run(launcher.m_script, Flags);
+      run(*launcher.m_script, Flags);
     } else if constexpr (std::is_function_v<plain>) {
       exec(tags, &launcher);
     } else {
@@ -129,7 +129,7 @@ struct state : internal::mixin::configurable<state> {
   void set_cuda_stream(cuda_stream&& stream);
 
   /// Empty for a host benchmark.
-  [[nodiscard]] const std::optional<device_info>& get_device() const { return m_device; }
+  [[nodiscard]] const std::optional<device_info>& get_device() const;
   [[nodiscard]] bool get_is_cpu_only() const;
   [[nodiscard]] const benchmark_base& get_benchmark() const { return *m_benchmark; }
   [[nodiscard]] const named_values& get_axis_values() const { return m_axis_values; }
@@ -154,7 +154,6 @@ private:
   const internal::job* m_job;
   internal::trial* m_trial;
   named_values m_axis_values;
-  std::optional<device_info> m_device;
 };
 
 }  // namespace nvbench

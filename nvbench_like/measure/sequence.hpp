@@ -2,43 +2,26 @@
 
 #include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "nvbench_like/core/erased.hpp"
 #include "nvbench_like/measure/launch.hpp"
 
 namespace nvbench {
 namespace internal {
-
-/// What one launch works through.
-struct work_size {
-  std::size_t elements = 0;
-  std::size_t bytes = 0;
-};
-
-struct step {
-  launcher_ref launcher;
-  bool is_timed = true;
-  std::string name;
-  std::optional<work_size> size;
-  std::shared_ptr<void> owner;  ///< Keeps the launcher alive, unless the caller does.
-};
-
-/// One round: its steps in order, and the checks of what they made.
-struct script {
-  std::vector<step> steps;
-  std::vector<std::function<bool()>> checks;
-};
-
+struct script;
 }  // namespace internal
 
 /// What happens in one sample. `state::exec` replays all steps in order, again and again. Steps
 /// take a `launch&`, and the sequence keeps its own copy of each.
 struct sequence {
+  sequence();
+  sequence(const sequence& other);
+  sequence& operator=(sequence other);
+  ~sequence();
+
   /// Adds a step that is not timed. It may synchronise, and the cache is flushed after it.
   template <typename Launcher>
   sequence& prepare(Launcher launcher) {
@@ -66,7 +49,7 @@ struct sequence {
   /// device idle. The state fails if it returns false or throws. It may return nothing.
   template <typename Check>
   sequence& verify(Check check) {
-    m_script.checks.emplace_back([kept = std::make_shared<Check>(std::move(check))] {
+    return add_check([kept = std::make_shared<Check>(std::move(check))] {
       if constexpr (std::is_void_v<std::invoke_result_t<Check&>>) {
         (*kept)();
         return true;
@@ -74,7 +57,6 @@ struct sequence {
         return static_cast<bool>((*kept)());
       }
     });
-    return *this;
   }
 
 private:
@@ -86,12 +68,14 @@ private:
     auto owner = internal::own_erased(new Launcher(std::move(launcher)));
     const internal::launcher_ref erased{
         owner.get(), &internal::call_launcher<Launcher, times_itself>, times_itself};
-    return append({erased, is_timed, std::move(name), std::nullopt, std::move(owner)});
+    return append(erased, std::move(owner), is_timed, std::move(name));
   }
 
-  sequence& append(internal::step step);
+  sequence& append(internal::launcher_ref launcher, std::shared_ptr<void> owner, bool is_timed,
+                   std::string name);
+  sequence& add_check(std::function<bool()> check);
 
-  internal::script m_script;
+  std::shared_ptr<internal::script> m_script;  ///< Not shared, but quicker to compile.
 };
 
 }  // namespace nvbench

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "nvbench_like/measure/gpu_station.hpp"
-
 namespace nvbench::internal {
 
 void trial::skip(std::string reason) {
@@ -23,8 +21,7 @@ void trial::warn(std::string_view kind, std::string_view metric, std::string mes
 
 cuda_stream& trial::timed_stream() {
   if (!stream) {
-    stream.emplace(station != nullptr ? std::optional{device_info{station->device().id}}
-                                      : std::nullopt);
+    stream.emplace(device);
   }
   return *stream;
 }

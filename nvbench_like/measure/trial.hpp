@@ -9,7 +9,7 @@
 
 #include "nvbench_like/core/result.hpp"
 #include "nvbench_like/core/state_watch.hpp"
-#include "nvbench_like/measure/sequence.hpp"
+#include "nvbench_like/measure/script.hpp"
 
 namespace nvbench::internal {
 
@@ -35,6 +35,7 @@ struct trial {
   state_watch& watch;
   gpu_station* station;  ///< Null for a host benchmark.
   cudaError_t (*take_launch_error)();
+  std::optional<device_info> device{};  ///< The station's.
   result outcome{};
 
   work_size size{};

@@ -93,6 +93,7 @@ void state_runner::enter_device(int device, trial& running) {
     select_device(device);
     const device_record& record = discover_gpus().records.at(static_cast<std::size_t>(device));
     running.station = &m_stations.try_emplace(device, record).first->second;
+    running.device.emplace(device);
     take_any_error(running);  // What an earlier state left behind.
   }
   m_fixtures->enter(device);

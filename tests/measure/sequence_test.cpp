@@ -107,6 +107,21 @@ TEST_F(sequences, a_lone_sample_shows_no_interval) {
   EXPECT_THAT(call("-d 0 --smoke").out, testing::AllOf(HasSubstr("Typical"), Not(HasSubstr("±"))));
 }
 
+TEST_F(sequences, a_copy_grows_apart_from_its_original) {
+  sequence original;
+  original.measure("sort", kernels::sort);
+  sequence copied = original;
+  sequence assigned;
+  assigned = original;
+  copied.measure("find", kernels::find);
+  assigned.verify([] { return false; });
+  const state_result first = measure([&](state& s) { s.exec(original); });
+  EXPECT_EQ(first.status, "ok");
+  EXPECT_FALSE(first.has("nv/phase/find/time/gpu/mean"));
+  EXPECT_TRUE(measure([&](state& s) { s.exec(copied); }).has("nv/phase/find/time/gpu/mean"));
+  EXPECT_EQ(measure([&](state& s) { s.exec(assigned); }).status, "failed");
+}
+
 TEST_F(sequences, mistakes_are_named) {
   const std::vector<std::pair<std::string, std::function<sequence()>>> mistakes{
       {"the sequence is empty", [] { return sequence{}; }},
