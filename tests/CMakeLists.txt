@@ -74,6 +74,6 @@ endif()
 nvbench_add_test(real_cupti_test SOURCES gpu_layer/real_cupti/*.cpp LINK nvbench_on_fake)
 nvbench_add_test(fake_cuda_test SOURCES fake_cuda/tests/*.cpp fake_cuda/tests/*.cu LINK fake_cuda)
 
-foreach(folder support bench measure run fuzz compat bindings gpu)
+foreach(folder support bench measure run fuzz compat bindings first_release gpu)
   add_subdirectory(${folder})
 endforeach()

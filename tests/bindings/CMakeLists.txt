@@ -29,7 +29,3 @@ nvbench_own_target(python_test_kernels)
 target_link_libraries(python_test_kernels PRIVATE fake_cuda)
 set_target_properties(python_test_kernels PROPERTIES
   CUDA_RUNTIME_LIBRARY None LIBRARY_OUTPUT_DIRECTORY "${site}")
-
-add_test(NAME bindings_test
-  COMMAND "${Python_EXECUTABLE}" -m pytest -q "${CMAKE_CURRENT_SOURCE_DIR}")
-set_tests_properties(bindings_test PROPERTIES ENVIRONMENT "NVBENCH_LIKE_BENCH_ON_FAKE=${site}")

@@ -99,7 +99,7 @@ class Python:
 def python(tmp_path):
     site = os.environ.get("NVBENCH_LIKE_BENCH_ON_FAKE")
     if not site:
-        pytest.skip("run through CTest, configured with -DNVBench_TEST_PYTHON")
+        pytest.skip("NVBENCH_LIKE_BENCH_ON_FAKE does not name a build folder; scripts/test sets it")
     return Python(Path(site), tmp_path)
 
 
