@@ -16,7 +16,7 @@ from pathlib import Path
 
 from nvbench_like.cli.main import main as nvbench_like
 from nvbench_like.errors import InputError
-from nvbench_like.processes import run_command, split_command
+from nvbench_like.programs.command import run_command, split_command
 
 PASS, FAIL, ERROR, UNDECIDED = 0, 1, 2, 3
 RESULTS = {PASS: "pass", UNDECIDED: "undecided", FAIL: "fail", ERROR: "error"}

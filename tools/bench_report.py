@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
-from nvbench_like.report.results_page import results_page
+from nvbench_like.pages.results_page import results_page
 from nvbench_like.results import BATCH, COLD, Benchmark, Device, Meta, Run, State, Summary, Time
 
 _RATE = "nv/cold/bw/item_rate"

@@ -7,7 +7,7 @@ import pytest
 import builders
 import stand_in
 from nvbench_like.ab import executable
-from nvbench_like.processes import Finished
+from nvbench_like.programs.command import Finished
 from nvbench_like.results import Meta
 
 FOUR = {"copy": [1e-3] * 4}

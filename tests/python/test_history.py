@@ -16,10 +16,10 @@ import pytest
 import builders
 from nvbench_like.history import database
 from nvbench_like.history.add import add_runs
-from nvbench_like.history.baseline import earlier_trials
+from nvbench_like.history.baseline import earlier_runs
 from nvbench_like.history.trends import read_timelines
 from nvbench_like.results import parse_run, read_run
-from nvbench_like.verdict.matching import Trial
+from nvbench_like.verdict.matching import SuiteRun
 
 
 @pytest.fixture
@@ -53,8 +53,12 @@ def as_run(document):
     return parse_run(document, Path("result.json"))
 
 
-def earlier_runs(db, candidates):
-    return [run for trial in earlier_trials(db, [*map(Trial.of, candidates)]) for run in trial.runs]
+def earlier_files(db, candidates):
+    return [
+        run
+        for suite_run in earlier_runs(db, [*map(SuiteRun.of, candidates)])
+        for run in suite_run.runs
+    ]
 
 
 def fill(db, table, branch=None, first=0, **keys):
@@ -441,7 +445,7 @@ def test_a_change_at_the_last_commit_is_not_put_down_to_the_new_run(cli, db, cha
 def test_earlier_runs_end_before_the_candidate(slowed):
     candidate = as_run(builders.sweep([2e-3] * 4))
     add_runs(slowed, [candidate], "c30")
-    runs = earlier_runs(slowed, [candidate])
+    runs = earlier_files(slowed, [candidate])
     assert [run.path.name for run in runs] == [f"history.db@c{n}" for n in range(10, 30)]
     assert [len(list(run.states())) for run in runs] == [3] * 10 + [4] * 10
 
@@ -449,8 +453,8 @@ def test_earlier_runs_end_before_the_candidate(slowed):
 def test_a_file_without_times_does_not_pass_for_the_candidate(db):
     skipped = as_run(builders.sweep([1e-3], name="other", status="skipped"))
     add_runs(db, [as_run(builders.sweep([1e-3])), skipped], "a")
-    candidate = Trial(Path("new"), [as_run(builders.sweep([2e-3])), skipped], is_folder=True)
-    assert [trial.path.name for trial in earlier_trials(db, [candidate])] == ["history.db@a"]
+    candidate = SuiteRun(Path("new"), [as_run(builders.sweep([2e-3])), skipped], is_folder=True)
+    assert [suite_run.path.name for suite_run in earlier_runs(db, [candidate])] == ["history.db@a"]
 
 
 def test_earlier_runs_hold_what_the_files_held(db):
@@ -459,7 +463,7 @@ def test_earlier_runs_hold_what_the_files_held(db):
     states.append(builders.state(axes={"T": "I64", "F": 0.5}, status="skipped"))
     run = as_run(builders.document(builders.benchmark("sort", states)))
     add_runs(db, [run], "a")
-    [earlier] = earlier_runs(
+    [earlier] = earlier_files(
         db, [as_run(builders.document(builders.benchmark("sort", states[:1])))]
     )
 

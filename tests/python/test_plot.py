@@ -8,12 +8,12 @@ import pytest
 
 import builders
 from nvbench_like.cli.nvbench_style import robust
-from nvbench_like.report.groups import groups_of_comparison, groups_of_runs
-from nvbench_like.report.inputs import read_selected
-from nvbench_like.report.sweep import sweep_of
+from nvbench_like.pages.groups import groups_of_comparison, groups_of_runs
+from nvbench_like.pages.inputs import read_selected
+from nvbench_like.pages.sweep import sweep_of
 from nvbench_like.results import parse_run
-from nvbench_like.verdict.compare import compare_trials
-from nvbench_like.verdict.matching import Trial
+from nvbench_like.verdict.compare import compare_runs
+from nvbench_like.verdict.matching import SuiteRun
 from nvbench_like.verdict.policy import Policy
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -30,7 +30,7 @@ def document(factor=1.0, name="sort", types=("I32", "I64")):
 
 
 def comparison(baseline, candidate):
-    return compare_trials([Trial.read(baseline)], [Trial.read(candidate)], Policy())
+    return compare_runs([SuiteRun.read(baseline)], [SuiteRun.read(candidate)], Policy())
 
 
 def texts(path):

@@ -8,10 +8,10 @@ import nvbench_like
 from builders import COLD, HOST, as_nvbench, benchmark, document, item, state, sweep, write
 from nvbench_like import files
 from nvbench_like.errors import InputError
-from nvbench_like.render import junit, markdown, terminal, verdict_file
 from nvbench_like.results import REAL, parse_run, read_run, read_samples
-from nvbench_like.verdict.compare import compare_trials
-from nvbench_like.verdict.matching import Trial
+from nvbench_like.text import junit, markdown, terminal, verdict_file
+from nvbench_like.verdict.compare import compare_runs
+from nvbench_like.verdict.matching import SuiteRun
 from nvbench_like.verdict.policy import Policy
 
 
@@ -151,11 +151,11 @@ def test_no_value_anywhere_gives_a_traceback(tmp_path, bad):
     ours = document(benchmark("x", [state(1.0, {"F": 0.5}, samples=[1.0] * 10)]))
     compared = 0
     for clean in (ours, GOOGLE):
-        baseline = [Trial.of(parse_run(clean, tmp_path))]
+        baseline = [SuiteRun.of(parse_run(clean, tmp_path))]
         for content in spoilt(clean, bad):
             try:
-                candidate = [Trial.of(parse_run(content, tmp_path))]
-                comparison = compare_trials(baseline, candidate, Policy(counters=["*"]))
+                candidate = [SuiteRun.of(parse_run(content, tmp_path))]
+                comparison = compare_runs(baseline, candidate, Policy(counters=["*"]))
             except InputError:
                 continue
             terminal.render_terminal(comparison).encode()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from nvbench_like.processes import Finished, run_command, split_command
+from nvbench_like.programs.command import Finished, run_command, split_command
 from nvbench_like.results import Meta, Run, State, read_run
 
 _SAMPLES, _SECONDS = "12", "0.025"

@@ -10,7 +10,7 @@ from nvbench_like.ab.executable import Executable, identity
 from nvbench_like.ab.rounds import Order
 from nvbench_like.results import Run
 from nvbench_like.verdict.compare import require_overlap
-from nvbench_like.verdict.matching import Match, Trial, match_states
+from nvbench_like.verdict.matching import Match, SuiteRun, match_states
 from nvbench_like.verdict.model import Measurement
 from nvbench_like.verdict.noise import Mask
 from nvbench_like.verdict.policy import Policy
@@ -38,7 +38,9 @@ class Session:
             replace(runs[False], path=Path("the baseline")),
             replace(runs[True], path=Path("the candidate")),
         ]
-        self.matches = match_states([Trial.of(self.plans[0])], [Trial.of(self.plans[1])], policy)
+        self.matches = match_states(
+            [SuiteRun.of(self.plans[0])], [SuiteRun.of(self.plans[1])], policy
+        )
         self.series = collect_series(self.matches, policy)
         require_overlap(self.matches, self.series, "the two commands")
         self._measured = list({id(each.match): each.match for each in self.series}.values())
@@ -65,7 +67,7 @@ class Session:
         usual, fastest = np.full(len(self.series), np.nan), np.full(len(self.series), np.nan)
         for position, each in enumerate(self.series):
             match = each.match
-            if match.baseline_trials[-1] == match.candidate_trials[-1] == self.rounds - 1:
+            if match.baseline_runs[-1] == match.candidate_runs[-1] == self.rounds - 1:
                 before, after = match.baseline[-1].state, match.candidate[-1].state
                 usual[position] = each.score(after) - each.score(before)
                 fastest[position] = each.fastest_score(after) - each.fastest_score(before)

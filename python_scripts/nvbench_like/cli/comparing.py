@@ -50,8 +50,8 @@ def add_compare_options(parser: argparse.ArgumentParser) -> None:
 def compare_files(
     args: argparse.Namespace, policy: Policy, more_outputs: Sequence[Path | None] = ()
 ) -> Comparison:
-    from nvbench_like.verdict.compare import compare_trials
-    from nvbench_like.verdict.matching import Trial
+    from nvbench_like.verdict.compare import compare_runs
+    from nvbench_like.verdict.matching import SuiteRun
     from nvbench_like.verdict.profile import read_profile
 
     baseline_paths, candidate_paths = _sides(args)
@@ -59,13 +59,13 @@ def compare_files(
     check_outputs(args, [*results, args.profile, args.history, args.thresholds], more_outputs)
     profile = read_profile(args.profile) if args.profile else None
     with paused_collector():
-        baseline = [Trial.read(path) for path in baseline_paths]
-        candidate = [Trial.read(path) for path in candidate_paths]
+        baseline = [SuiteRun.read(path) for path in baseline_paths]
+        candidate = [SuiteRun.read(path) for path in candidate_paths]
         if args.history:
-            from nvbench_like.history.baseline import earlier_trials
+            from nvbench_like.history.baseline import earlier_runs
 
-            baseline = earlier_trials(args.history, candidate, args.branch)
-        return compare_trials(baseline, candidate, policy, profile)
+            baseline = earlier_runs(args.history, candidate, args.branch)
+        return compare_runs(baseline, candidate, policy, profile)
 
 
 def _sides(args: argparse.Namespace) -> tuple[list[Path], list[Path]]:

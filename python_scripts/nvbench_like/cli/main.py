@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from nvbench_like.cli import commands
 from nvbench_like.errors import InputError
-from nvbench_like.render.text import printable
+from nvbench_like.text.phrases import printable
 
 BAD_INPUT = 2
 

@@ -95,13 +95,13 @@ def _destinations(args: argparse.Namespace) -> dict[str, str]:
 
 
 def _render(name: str, comparison: Comparison, args: argparse.Namespace) -> str:
-    from nvbench_like.render import junit, markdown, terminal, verdict_file
+    from nvbench_like.text import junit, markdown, terminal, verdict_file
 
     if name == "terminal":
         color = sys.stdout.isatty() and not (args.no_color or os.environ.get("NO_COLOR"))
         return terminal.render_terminal(comparison, color, args.display)
     if name == "html":
-        from nvbench_like.report.results_page import comparison_page
+        from nvbench_like.pages.results_page import comparison_page
 
         return comparison_page(comparison)
     renderers = {

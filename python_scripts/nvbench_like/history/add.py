@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvbench_like.errors import InputError
-from nvbench_like.history.commits import Commit, ask_git
 from nvbench_like.history.database import transaction
 from nvbench_like.history.namesakes import separate_namesakes, stored_namesakes
 from nvbench_like.history.rows import TIME_COLUMNS, SeriesKey, digest_of, has_times, rows_of
+from nvbench_like.repo.git import Commit, ask_git
 from nvbench_like.results import Run
 
 _KEY = ", ".join(SeriesKey._fields)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nvbench_like.errors import InputError
-from nvbench_like.history.commits import ask_git, branches_of, commits_of
+from nvbench_like.history.commits import branches_of, commits_of
 from nvbench_like.history.database import transaction
 from nvbench_like.history.namesakes import namesakes_among, stored_namesakes
 from nvbench_like.history.rows import (
@@ -21,9 +21,10 @@ from nvbench_like.history.rows import (
 )
 from nvbench_like.history.steps import DEFAULT_THRESHOLD, last_jump
 from nvbench_like.history.trends import timelines_in
+from nvbench_like.repo.git import ask_git
 from nvbench_like.results import Benchmark, Device, Meta, Run, State, Status, Time
 from nvbench_like.results.model import LABELS
-from nvbench_like.verdict.matching import Trial
+from nvbench_like.verdict.matching import SuiteRun
 
 MAX_RUNS = 20
 
@@ -48,17 +49,17 @@ class _Wanted(NamedTuple):
     namesakes: set[str]
 
 
-def earlier_trials(
-    path: Path, candidates: Sequence[Trial], branch: str | None = None
-) -> list[Trial]:
-    """Up to `MAX_RUNS` trials, oldest first, of the code as it stood before `candidates`.
+def earlier_runs(
+    path: Path, candidates: Sequence[SuiteRun], branch: str | None = None
+) -> list[SuiteRun]:
+    """Up to `MAX_RUNS` runs, oldest first, of the code as it stood before `candidates`.
 
     They come from the files that share a state with a candidate, measured in the same way on the
     same model of device, on `branch` or else the longest one. Each state is there only since its
     last change, and only if the newest run of its file has it. The files of one commit form one
-    trial: if the candidates are folders, a folder with their file names.
+    run: if the candidates are folders, a folder with their file names.
     """
-    by_file = all(trial.is_folder for trial in candidates)
+    by_file = all(suite_run.is_folder for suite_run in candidates)
     with transaction(path) as db:
         branch = branches_of(db, branch)[0]
         commits = _commits_before(db, branch, [run for each in candidates for run in each.runs])
@@ -77,15 +78,15 @@ def earlier_trials(
         position = {commit: index for index, commit in enumerate(commits)}
         since = _last_changes(db, branch, position)
     return [
-        _trial(Path(f"{path}@{commits[commit]}"), states, by_file)
+        _suite_run(Path(f"{path}@{commits[commit]}"), states, by_file)
         for commit, states in _still_current(newest_first[:MAX_RUNS], position, since)
     ][::-1]
 
 
-def _wanted(db: sqlite3.Connection, candidates: Sequence[Trial], by_file: bool) -> _Wanted:
+def _wanted(db: sqlite3.Connection, candidates: Sequence[SuiteRun], by_file: bool) -> _Wanted:
     namesakes = stored_namesakes(db).union(*(namesakes_among(each.runs) for each in candidates))
     files = {}
-    for run in (run for trial in candidates for run in trial.runs):
+    for run in (run for suite_run in candidates for run in suite_run.runs):
         for row in rows_of(run):
             key = row.series.of_any_time().owned_by(run.meta.executable, namesakes)
             files[key] = run.path.name if by_file else ""
@@ -182,11 +183,11 @@ def _last_changes(
     return since
 
 
-def _trial(path: Path, stored: Sequence[_Stored], by_file: bool) -> Trial:
+def _suite_run(path: Path, stored: Sequence[_Stored], by_file: bool) -> SuiteRun:
     files = defaultdict(list)
     for state in stored:
         files[state.file].append(state)
-    return Trial(path, [_run(path / file, states) for file, states in files.items()], by_file)
+    return SuiteRun(path, [_run(path / file, states) for file, states in files.items()], by_file)
 
 
 def _run(path: Path, stored: Sequence[_Stored]) -> Run:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from nvbench_like.errors import InputError
 from nvbench_like.files import convert
-from nvbench_like.processes import run_command
+from nvbench_like.programs.command import run_command
 from nvbench_like.suite.pieces import gpu_model
 
 VISIBLE_DEVICES = "CUDA_VISIBLE_DEVICES"

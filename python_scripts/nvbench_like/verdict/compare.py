@@ -10,7 +10,7 @@ from nvbench_like.verdict import tables
 from nvbench_like.verdict.changes import describe_changes, fraction
 from nvbench_like.verdict.conditions import doubts, unlike_conditions
 from nvbench_like.verdict.judgement import SAME, UNSURE, Judgement
-from nvbench_like.verdict.matching import Match, Trial, describe, match_states
+from nvbench_like.verdict.matching import Match, SuiteRun, describe, match_states
 from nvbench_like.verdict.model import Comparison, Shift, Verdict
 from nvbench_like.verdict.noise import Variance
 from nvbench_like.verdict.policy import Policy
@@ -23,9 +23,9 @@ from nvbench_like.words import counted
 _ENOUGH_RUNS = 5
 
 
-def compare_trials(
-    baseline: Sequence[Trial],
-    candidate: Sequence[Trial],
+def compare_runs(
+    baseline: Sequence[SuiteRun],
+    candidate: Sequence[SuiteRun],
     policy: Policy,
     profile: Profile | None = None,
 ) -> Comparison:
@@ -98,20 +98,22 @@ def require_overlap(matches: Sequence[Match], series: Sequence[Series], where: s
     raise InputError(f"{where}: no state was measured on both sides; all failed or were skipped")
 
 
-def copied_runs(side: Sequence[Trial]) -> list[str]:
-    """A warning for each trial that repeats an earlier one, as if the machine had no noise."""
-    files = [trial for trial in side if trial.path.exists()]  # A history holds no copies.
-    contents = [_contents([trial]) for trial in files]
+def copied_runs(side: Sequence[SuiteRun]) -> list[str]:
+    """A warning for each run that repeats an earlier one, as if the machine had no noise."""
+    files = [
+        suite_run for suite_run in side if suite_run.path.exists()
+    ]  # A history holds no copies.
+    contents = [_contents([suite_run]) for suite_run in files]
     return [
-        f"{trial.path} holds the very same measurements as {files[first].path}, "
+        f"{suite_run.path} holds the very same measurements as {files[first].path}, "
         "so the noise seems lower than it is."
-        for position, trial in enumerate(files)
+        for position, suite_run in enumerate(files)
         if (first := contents.index(contents[position])) < position
     ]
 
 
-def _contents(side: Sequence[Trial]) -> list[object]:
-    return [run.benchmarks for trial in side for run in trial.runs]
+def _contents(side: Sequence[SuiteRun]) -> list[object]:
+    return [run.benchmarks for suite_run in side for run in suite_run.runs]
 
 
 def _advise(series: Series, verdict: Verdict, _high: float) -> str:

@@ -16,7 +16,7 @@ def scores(series: Sequence[Series], is_candidate: bool) -> Floats:
     for column, each in enumerate(series):
         match = each.match
         side = match.candidate if is_candidate else match.baseline
-        rows += match.candidate_trials if is_candidate else match.baseline_trials
+        rows += match.candidate_runs if is_candidate else match.baseline_runs
         columns += [column] * len(side)
         values += [each.score(state) for _, state in side]
     table = np.full((max(rows, default=0) + 1, len(series)), np.nan)

@@ -68,8 +68,8 @@ def _fraction(text: str) -> float:
 
 def _add(args: argparse.Namespace) -> int:
     from nvbench_like.history.add import add_runs
-    from nvbench_like.render.text import printable
     from nvbench_like.results import read_run, result_files
+    from nvbench_like.text.phrases import printable
 
     runs = [read_run(file) for path in args.files for file in result_files(path)]
     for added in add_runs(args.db, runs, args.commit, args.branch):
@@ -84,7 +84,7 @@ def _add(args: argparse.Namespace) -> int:
 def _check(args: argparse.Namespace) -> int:
     from nvbench_like.files import write_text
     from nvbench_like.history.trends import read_timelines
-    from nvbench_like.report.steps import check_json, check_lines
+    from nvbench_like.pages.steps import check_json, check_lines
 
     check_writable([args.json], [args.db])
     timelines = read_timelines(args.db, args.branch, args.threshold)
@@ -105,7 +105,7 @@ def _accept(args: argparse.Namespace) -> int:
 def _report(args: argparse.Namespace) -> int:
     from nvbench_like.files import write_text
     from nvbench_like.history.trends import read_timelines
-    from nvbench_like.report.history_page import history_page
+    from nvbench_like.pages.history_page import history_page
 
     check_writable([args.output], [args.db])
     write_text(args.output, history_page(read_timelines(args.db, args.branch, args.threshold)))

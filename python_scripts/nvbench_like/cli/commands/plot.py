@@ -37,9 +37,9 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from nvbench_like.render.text import printable
-    from nvbench_like.report.images import plot_runs
-    from nvbench_like.report.inputs import read_selected
+    from nvbench_like.pages.images import plot_runs
+    from nvbench_like.pages.inputs import read_selected
+    from nvbench_like.text.phrases import printable
 
     runs = read_selected(args.files, args.selection or ())
     if left_out := plot_runs(runs, args.output, args.along, args.figure, args.dark):

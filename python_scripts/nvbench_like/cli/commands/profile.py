@@ -25,22 +25,24 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from nvbench_like.render.text import printable
+    from nvbench_like.text.phrases import printable
     from nvbench_like.verdict.compare import copied_runs
-    from nvbench_like.verdict.matching import Trial, match_reruns
+    from nvbench_like.verdict.matching import SuiteRun, match_reruns
     from nvbench_like.verdict.profile import learn_profile, write_profile
     from nvbench_like.verdict.series import collect_series
 
     policy = selection_policy(args)
-    trials = [Trial.read(path) for path in distinct_runs(args.runs)]
-    check_writable([args.output], (run.path for trial in trials for run in trial.runs))
-    series = collect_series(match_reruns(trials, policy), policy)
+    suite_runs = [SuiteRun.read(path) for path in distinct_runs(args.runs)]
+    check_writable([args.output], (run.path for suite_run in suite_runs for run in suite_run.runs))
+    series = collect_series(match_reruns(suite_runs, policy), policy)
     profile = learn_profile(series, both_sides=False)
     if profile is None:
-        hint = "; a folder is one run, so name its files" if trials[0].is_folder else ""
+        hint = "; a folder is one run, so name its files" if suite_runs[0].is_folder else ""
         raise InputError(f"no state was measured in two runs, so there is no noise to learn{hint}")
-    for warning in copied_runs(trials):
+    for warning in copied_runs(suite_runs):
         print(f"warning: {printable(warning)}", file=sys.stderr)
     write_profile(args.output, profile)
-    print(f"Learned {len(profile.states):,} values from {len(trials)} runs. {profile.describe()}")
+    print(
+        f"Learned {len(profile.states):,} values from {len(suite_runs)} runs. {profile.describe()}"
+    )
     return 0

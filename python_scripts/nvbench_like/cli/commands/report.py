@@ -21,8 +21,8 @@ def add_parser(subparsers: Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from nvbench_like.files import write_text
-    from nvbench_like.report.inputs import read_selected
-    from nvbench_like.report.results_page import results_page
+    from nvbench_like.pages.inputs import read_selected
+    from nvbench_like.pages.results_page import results_page
 
     runs = read_selected(args.files, args.selection or ())
     check_writable([args.output], (each.path for each in runs))

@@ -19,8 +19,8 @@ def add_parser(subparsers: Subparsers) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from nvbench_like.files import paused_collector, write_text
-    from nvbench_like.report.inputs import read_selected
-    from nvbench_like.report.plain import results_csv, results_lines
+    from nvbench_like.pages.inputs import read_selected
+    from nvbench_like.pages.plain import results_csv, results_lines
 
     runs = read_selected(args.files, args.selection or ())
     check_writable([args.output], (each.path for each in runs))

@@ -7,9 +7,8 @@ import numpy as np
 
 from nvbench_like.history.steps import WINDOW, Step
 from nvbench_like.history.trends import VERDICTS, Finding, Timeline, Trend
-from nvbench_like.render.text import format_change
-from nvbench_like.report.charts import Spec
-from nvbench_like.report.model import (
+from nvbench_like.pages.charts import Spec
+from nvbench_like.pages.model import (
     Cell,
     Column,
     Detail,
@@ -21,8 +20,8 @@ from nvbench_like.report.model import (
     TrendLine,
     View,
 )
-from nvbench_like.report.page import pack, render
-from nvbench_like.report.steps import (
+from nvbench_like.pages.page import pack, render
+from nvbench_like.pages.steps import (
     STEP_COLUMNS,
     WHOLE_SUITE,
     coverage_notes,
@@ -31,7 +30,8 @@ from nvbench_like.report.steps import (
     step_cells,
     time_cell,
 )
-from nvbench_like.report.tables import EMPTY, MARKS
+from nvbench_like.pages.tables import EMPTY, MARKS
+from nvbench_like.text.phrases import format_change
 
 _CHARTS_IN_VIEW = 4
 

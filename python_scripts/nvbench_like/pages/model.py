@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from nvbench_like.report.charts import Spec
+from nvbench_like.pages.charts import Spec
 
 Tone = Literal["", "good", "doubt", "bad"]
 

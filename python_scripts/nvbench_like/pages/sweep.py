@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from nvbench_like.report import scales
-from nvbench_like.report.figures import Figure, Kind, finite
-from nvbench_like.report.groups import Dimension, Group
-from nvbench_like.report.model import Measure, Panel, Point, Reading, Sweep, SweepAxis
+from nvbench_like.pages import scales
+from nvbench_like.pages.figures import Figure, Kind, finite
+from nvbench_like.pages.groups import Dimension, Group
+from nvbench_like.pages.model import Measure, Panel, Point, Reading, Sweep, SweepAxis
 from nvbench_like.results import Value
 from nvbench_like.results.model import PHASE
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, geometric_mean
 from typing import Literal, NamedTuple
 
-from nvbench_like.render.text import format_value
 from nvbench_like.results import State, StateWarning, Summary, Time, metric_label
 from nvbench_like.results.model import PHASE
+from nvbench_like.text.phrases import format_value
 
 Kind = Literal["time", "throughput", "bandwidth", "other"]
 

@@ -1,6 +1,6 @@
 """The light and the dark look of every chart."""
 
-from nvbench_like.report.charts import MAX_LINES, Spec
+from nvbench_like.pages.charts import MAX_LINES, Spec
 
 _SHAPES = ["circle", "square", "triangle-up", "diamond", "cross", "triangle-down", "triangle-right"]
 

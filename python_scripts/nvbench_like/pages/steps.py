@@ -10,11 +10,11 @@ import numpy as np
 
 from nvbench_like.history.steps import MIN_POINTS, MIN_SIDE
 from nvbench_like.history.trends import VERDICTS, Finding, Timeline, Trend
-from nvbench_like.render.text import format_change, printable
-from nvbench_like.report.model import Cell, Column, Table, TableRow
-from nvbench_like.report.plain import table_lines
-from nvbench_like.report.tables import EMPTY, marked_cell, number_cell, without_empty_columns
+from nvbench_like.pages.model import Cell, Column, Table, TableRow
+from nvbench_like.pages.plain import table_lines
+from nvbench_like.pages.tables import EMPTY, marked_cell, number_cell, without_empty_columns
 from nvbench_like.results import metric_label
+from nvbench_like.text.phrases import format_change, printable
 from nvbench_like.words import counted
 
 JSON_FORMAT = 1

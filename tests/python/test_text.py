@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from builders import BATCH, benchmark, document, state, sweep, write
-from nvbench_like.render.text import format_change, format_value
+from nvbench_like.text.phrases import format_change, format_value
 
 NAME = 'a|b,"c" <script>*x* _y_ [l](u) `z` \\| =1+1 @you é\n\x1b[2J'
 SHOWN = NAME.replace("\n", "\\n").replace("\x1b", "\\x1b")

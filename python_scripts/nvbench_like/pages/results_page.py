@@ -4,19 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from nvbench_like.files import paused_collector
-from nvbench_like.render.text import headline, summary_lines
-from nvbench_like.report import tables
-from nvbench_like.report.changes import changes_of
-from nvbench_like.report.details import detail_of, samples_per_side
-from nvbench_like.report.groups import (
+from nvbench_like.pages import tables
+from nvbench_like.pages.changes import changes_of
+from nvbench_like.pages.details import detail_of, samples_per_side
+from nvbench_like.pages.groups import (
     Entry,
     Group,
     groups_of_comparison,
     groups_of_runs,
     runs_by_side,
 )
-from nvbench_like.report.machine import machine_view, subtitle_of
-from nvbench_like.report.model import (
+from nvbench_like.pages.machine import machine_view, subtitle_of
+from nvbench_like.pages.model import (
     Cell,
     Column,
     Detail,
@@ -29,9 +28,10 @@ from nvbench_like.report.model import (
     Tone,
     View,
 )
-from nvbench_like.report.page import render
-from nvbench_like.report.sweep import sweep_of
+from nvbench_like.pages.page import render
+from nvbench_like.pages.sweep import sweep_of
 from nvbench_like.results import Run, metric_label
+from nvbench_like.text.phrases import headline, summary_lines
 from nvbench_like.verdict.model import PASSED, VERDICTS, Comparison, Row
 
 _CHANGES_DRAWN = 20

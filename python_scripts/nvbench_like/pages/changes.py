@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from nvbench_like.report.charts import Spec
-from nvbench_like.report.figures import finite
-from nvbench_like.report.groups import Group
-from nvbench_like.report.model import Changes
-from nvbench_like.report.tables import change_cell
+from nvbench_like.pages.charts import Spec
+from nvbench_like.pages.figures import finite
+from nvbench_like.pages.groups import Group
+from nvbench_like.pages.model import Changes
+from nvbench_like.pages.tables import change_cell
 from nvbench_like.results import metric_label
 
 _RANKS = {"slower": 0, "suspect": 1, "faster": 2}

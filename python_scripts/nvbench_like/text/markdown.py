@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from nvbench_like.render import text
+from nvbench_like.text import phrases
 from nvbench_like.verdict.model import Comparison, Row
 
 COMMENT_LIMIT = 65_536
@@ -17,10 +17,10 @@ _AUTOLINKED = re.compile(r"@|#|://|www\.|:\w+:")
 
 
 def render_markdown(comparison: Comparison) -> str:
-    parts = [f"### {text.headline(comparison)}", ""]
+    parts = [f"### {phrases.headline(comparison)}", ""]
     for warning in comparison.warnings[:_MOST_SENTENCES]:
-        parts += [f"> **Warning:** {_escape(text.printable(warning))}", ""]
-    summary = text.summary_lines(comparison)[-_MOST_SENTENCES:]
+        parts += [f"> **Warning:** {_escape(phrases.printable(warning))}", ""]
+    summary = phrases.summary_lines(comparison)[-_MOST_SENTENCES:]
     parts += [f"- {line if line in comparison.notes else _escape(line)}" for line in summary]
 
     room = COMMENT_LIMIT - _RESERVED - sum(len(part.encode()) + 1 for part in parts)
@@ -46,8 +46,8 @@ def _is_notable(row: Row) -> bool:
 
 def _table(rows: Sequence[Row], room: int) -> tuple[list[str], int, int]:
     """The lines of as many rows as fit, their number, and the room that is left."""
-    groups = [list(text.row_cells(row)) for row in rows[: room // 20]]
-    columns = text.used_columns([cells for group in groups for cells in group])
+    groups = [list(phrases.row_cells(row)) for row in rows[: room // 20]]
+    columns = phrases.used_columns([cells for group in groups for cells in group])
     lines: list[str] = []
     shown = 0
     for group in groups:
@@ -56,7 +56,7 @@ def _table(rows: Sequence[Row], room: int) -> tuple[list[str], int, int]:
         if size > room:
             break
         lines, shown, room = lines + more, shown + 1, room - size
-    rule = ["--:" if name in text.NUMERIC else "---" for name in columns]
+    rule = ["--:" if name in phrases.NUMERIC else "---" for name in columns]
     header = [_line([name.capitalize() for name in columns]), _line(rule)]
     return header + lines if lines else [], shown, room
 
@@ -67,7 +67,7 @@ def _line(cells: Sequence[str]) -> str:
 
 def _escape(words: str, column: str = "") -> str:
     """Keeps a user's text from becoming markup, a link or a mention."""
-    if column in text.NUMERIC:
+    if column in phrases.NUMERIC:
         return words
     if len(words) > _LONGEST_CELL:
         words = words[: _LONGEST_CELL - 3] + "..."

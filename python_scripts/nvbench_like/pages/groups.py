@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from nvbench_like.report.figures import Figure, figures_of, pooled
+from nvbench_like.pages.figures import Figure, figures_of, pooled
 from nvbench_like.results import Run, State, Value
 from nvbench_like.verdict.model import Change, Comparison, Measurement, Row
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
-from nvbench_like.render.text import format_change, format_interval, format_value
-from nvbench_like.report.figures import Figure, finite
-from nvbench_like.report.groups import Dimension, Entry, Group
-from nvbench_like.report.model import Cell, CellWarning, Column, Table, TableRow, Tone
+from nvbench_like.pages.figures import Figure, finite
+from nvbench_like.pages.groups import Dimension, Entry, Group
+from nvbench_like.pages.model import Cell, CellWarning, Column, Table, TableRow, Tone
 from nvbench_like.results import State, Value, metric_label
+from nvbench_like.text.phrases import format_change, format_interval, format_value
 from nvbench_like.verdict.model import VERDICTS, Change, Verdict
 
 _REASON_LENGTH = 160

@@ -4,11 +4,11 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from nvbench_like.render.text import format_value
-from nvbench_like.report.figures import finite
-from nvbench_like.report.groups import file_names
-from nvbench_like.report.model import Facts, View
+from nvbench_like.pages.figures import finite
+from nvbench_like.pages.groups import file_names
+from nvbench_like.pages.model import Facts, View
 from nvbench_like.results import Device, Run
+from nvbench_like.text.phrases import format_value
 
 _TOOLS = {
     "nvbench_like": "nvbench_like",

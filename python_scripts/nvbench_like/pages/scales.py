@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from nvbench_like.report.charts import Spec, value_axis
-from nvbench_like.report.figures import Figure
+from nvbench_like.pages.charts import Spec, value_axis
+from nvbench_like.pages.figures import Figure
 
 _UNITS = {
     "duration": "s",

@@ -8,15 +8,15 @@ import vl_convert
 
 from nvbench_like.errors import InputError
 from nvbench_like.files import write_bytes, write_text
-from nvbench_like.render.text import printable
-from nvbench_like.report import charts
-from nvbench_like.report.changes import changes_of
-from nvbench_like.report.charts import Spec
-from nvbench_like.report.groups import Group, groups_of_comparison, groups_of_runs
-from nvbench_like.report.model import Point, Sweep
-from nvbench_like.report.sweep import measured_figures, sweep_of
-from nvbench_like.report.themes import theme
+from nvbench_like.pages import charts
+from nvbench_like.pages.changes import changes_of
+from nvbench_like.pages.charts import Spec
+from nvbench_like.pages.groups import Group, groups_of_comparison, groups_of_runs
+from nvbench_like.pages.model import Point, Sweep
+from nvbench_like.pages.sweep import measured_figures, sweep_of
+from nvbench_like.pages.themes import theme
 from nvbench_like.results import Run
+from nvbench_like.text.phrases import printable
 from nvbench_like.verdict.model import Comparison
 
 MAX_CHARTS = 24

@@ -13,9 +13,9 @@ import numpy as np
 import vl_convert
 from numpy.typing import ArrayLike
 
-from nvbench_like.report import charts
-from nvbench_like.report.model import Page
-from nvbench_like.report.themes import theme
+from nvbench_like.pages import charts
+from nvbench_like.pages.model import Page
+from nvbench_like.pages.themes import theme
 
 _EXPORTS = "window.vegaEmbed = vegaEmbed;"
 _SCRIPTS = ("dom.js", "table.js", "chart.js", "detail.js", "sweep.js", "app.js")
@@ -56,7 +56,7 @@ def _scripts() -> Sequence[str]:
 
 
 def _asset(name: str) -> str:
-    return (files("nvbench_like.report") / "assets" / name).read_text(encoding="utf-8")
+    return (files("nvbench_like.pages") / "assets" / name).read_text(encoding="utf-8")
 
 
 def _hash(script: str) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from nvbench_like.render.text import format_change, format_value
-from nvbench_like.report import tables
-from nvbench_like.report.figures import conditions_of, warning_text
-from nvbench_like.report.groups import Entry
-from nvbench_like.report.model import Cell, Column, Detail, Message, Samples, Table, TableRow
-from nvbench_like.report.page import pack
+from nvbench_like.pages import tables
+from nvbench_like.pages.figures import conditions_of, warning_text
+from nvbench_like.pages.groups import Entry
+from nvbench_like.pages.model import Cell, Column, Detail, Message, Samples, Table, TableRow
+from nvbench_like.pages.page import pack
 from nvbench_like.results import Kernel, metric_label, read_samples
+from nvbench_like.text.phrases import format_change, format_value
 from nvbench_like.verdict.model import Measurement, Row
 
 _PAGE_SAMPLES = 2_000_000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 from rich.style import Style
 
-from nvbench_like.render import text
+from nvbench_like.text import phrases
 from nvbench_like.verdict.model import PASSED, Comparison
 
 _STYLES = {
@@ -25,19 +25,19 @@ _WIDEST_PADDING = 100
 
 def render_terminal(comparison: Comparison, color: bool = False, display: str = "intervals") -> str:
     """`display` is `simple` (no intervals), `intervals` or `explain` (every metric)."""
-    lines = [c for row in comparison.rows for c in text.row_cells(row, display == "explain")]
-    columns = text.used_columns(lines, hidden=("interval", "p90") if display == "simple" else ())
+    lines = [c for row in comparison.rows for c in phrases.row_cells(row, display == "explain")]
+    columns = phrases.used_columns(lines, hidden=("interval", "p90") if display == "simple" else ())
     table = [columns, *([getattr(cells, name) for name in columns] for cells in lines)]
-    aligned = align(table, [name in text.NUMERIC for name in columns])
+    aligned = align(table, [name in phrases.NUMERIC for name in columns])
 
     def paint(words: str, style: str) -> str:
         return Style.parse(style).render(words) if color and style else words
 
     output = [paint(line, _STYLES.get(c[0], "")) for line, c in zip(aligned, table, strict=True)]
-    output += ["", *text.summary_lines(comparison)]
-    output += [paint(f"Warning: {text.printable(w)}", "yellow") for w in comparison.warnings]
+    output += ["", *phrases.summary_lines(comparison)]
+    output += [paint(f"Warning: {phrases.printable(w)}", "yellow") for w in comparison.warnings]
     style = "bold green" if comparison.exit_code == PASSED else "bold red"
-    return "\n".join([*output, paint(text.headline(comparison), style), ""])
+    return "\n".join([*output, paint(phrases.headline(comparison), style), ""])
 
 
 def align(rows: Sequence[Sequence[str]], at_right: Sequence[bool]) -> list[str]:

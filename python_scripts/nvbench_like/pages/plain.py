@@ -5,14 +5,14 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
+from nvbench_like.pages.figures import warning_text
+from nvbench_like.pages.groups import groups_of_runs
+from nvbench_like.pages.model import Cell, Table
+from nvbench_like.pages.tables import state_table
 from nvbench_like.records import FIXED_KEYS, records_of
-from nvbench_like.render.terminal import align
-from nvbench_like.render.text import printable
-from nvbench_like.report.figures import warning_text
-from nvbench_like.report.groups import groups_of_runs
-from nvbench_like.report.model import Cell, Table
-from nvbench_like.report.tables import state_table
 from nvbench_like.results import Run
+from nvbench_like.text.phrases import printable
+from nvbench_like.text.terminal import align
 
 _FORMULA = re.compile(r"(?![+-][0-9.]+\Z)(\s*[=+\-@]|[\t\r])")
 

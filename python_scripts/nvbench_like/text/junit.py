@@ -3,7 +3,7 @@
 from collections import Counter
 from xml.etree import ElementTree
 
-from nvbench_like.render import text
+from nvbench_like.text import phrases
 from nvbench_like.verdict.model import Comparison, Row
 
 
@@ -12,9 +12,9 @@ def render_junit(comparison: Comparison) -> str:
     suite = ElementTree.SubElement(root, "testsuite", name="nvbench-like")
     for shift in comparison.shifts:
         if shift.fails:
-            name = text.shift_label(shift)
+            name = phrases.shift_label(shift)
             case = ElementTree.SubElement(suite, "testcase", classname="suite shift", name=name)
-            message = f"the median state changed by {text.format_change(shift.change)}"
+            message = f"the median state changed by {phrases.format_change(shift.change)}"
             ElementTree.SubElement(case, "failure", type="slower", message=message)
     seen: Counter[tuple[str, str]] = Counter()
     for row in comparison.rows:
@@ -24,8 +24,8 @@ def render_junit(comparison: Comparison) -> str:
         element.set("failures", str(len(suite.findall("testcase/failure"))))
         element.set("errors", "0")
     suite.set("skipped", str(len(suite.findall("testcase/skipped"))))
-    lines = [text.headline(comparison), *comparison.warnings, *text.summary_lines(comparison)]
-    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(text.printable, lines))
+    lines = [phrases.headline(comparison), *comparison.warnings, *phrases.summary_lines(comparison)]
+    ElementTree.SubElement(suite, "system-out").text = "\n".join(map(phrases.printable, lines))
     ElementTree.indent(root)
     body = ElementTree.tostring(root, encoding="unicode")
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'
@@ -34,7 +34,7 @@ def render_junit(comparison: Comparison) -> str:
 def _add_case(
     suite: ElementTree.Element, row: Row, strict: bool, seen: Counter[tuple[str, str]]
 ) -> None:
-    first, *others = text.row_cells(row, every_metric=True)
+    first, *others = phrases.row_cells(row, every_metric=True)
     name = first.state or first.benchmark
     # CI servers merge cases of one name.
     seen[first.benchmark, name] += 1
@@ -49,6 +49,6 @@ def _add_case(
     ElementTree.SubElement(case, "system-out").text = "\n".join([message, *map(_sentence, others)])
 
 
-def _sentence(cells: text.Cells) -> str:
+def _sentence(cells: phrases.Cells) -> str:
     values = f"{cells.baseline} to {cells.candidate}" if cells.metric else ""
     return " ".join(filter(None, (cells.metric, values, cells.change, cells.interval, cells.note)))

@@ -1,0 +1,1 @@
+"""Starting the executables that users name."""
