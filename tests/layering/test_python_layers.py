@@ -48,3 +48,13 @@ def test_imports_point_downwards(layer):
         for imported in re.findall(imports, path.read_text())
         if imported not in below(layer) | EVERYONES
     ]
+
+
+def test_only_results_spells_a_tag():
+    assert not [
+        (path.name, line)
+        for part, path in sources_by_part()
+        if part != "results"
+        for line in path.read_text().splitlines()
+        if re.search(r"\bnv/", line) and "help=" not in line
+    ]

@@ -75,7 +75,8 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
         "--metric",
         action="append",
         metavar="NAME",
-        help="only this time: cold, batch, span, busy, host, real or 'phase NAME' (default: all)",
+        help="only this time: cold, batch, span, busy, host, sustained, real, cpu or "
+        "'phase NAME' (default: all but cpu)",
     )
     group.add_argument(
         "--counter",

@@ -23,7 +23,7 @@ from nvbench_like.history.steps import DEFAULT_THRESHOLD, last_jump
 from nvbench_like.history.trends import timelines_in
 from nvbench_like.repo.git import ask_git
 from nvbench_like.results import Benchmark, Device, Meta, Run, State, Status, Time
-from nvbench_like.results.model import LABELS
+from nvbench_like.results.metrics import LABELS
 from nvbench_like.verdict.matching import SuiteRun
 
 MAX_RUNS = 20

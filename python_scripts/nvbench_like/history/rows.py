@@ -5,7 +5,7 @@ import json
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
-from nvbench_like.results import Run, Time
+from nvbench_like.results import CPU, SUSTAINED, Run, Time, metric_prefix
 
 HOST_ID = -1
 TIME_COLUMNS = ("mean", "typical", "low", "high", "noise", "count")
@@ -70,6 +70,12 @@ def has_times(run: Run) -> bool:
 def digest_of(rows: Iterable[Row]) -> str:
     """The same for the same results, however their file is named or formatted.
 
-    Histories hold it, so it must stay the same from release to release.
+    Histories hold it, so it must stay the same from release to release. It therefore covers only
+    the times that every release reads.
     """
-    return hashlib.sha256(json.dumps(list(rows)).encode()).hexdigest()
+    covered = [row for row in rows if _is_in_digest(row.series.metric)]
+    return hashlib.sha256(json.dumps(covered).encode()).hexdigest()
+
+
+def _is_in_digest(metric: str) -> bool:
+    return metric == metric_prefix(metric) and metric not in (SUSTAINED, CPU)

@@ -1,34 +1,24 @@
 """The numbers of a state that are worth showing, each with its name, text and interval."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, geometric_mean
 from typing import Literal, NamedTuple
 
-from nvbench_like.results import State, StateWarning, Summary, Time, metric_label
-from nvbench_like.results.model import PHASE
+from msgspec.structs import replace
+
+from nvbench_like.results import (
+    State,
+    StateWarning,
+    Summary,
+    Time,
+    metric_kind,
+    metric_label,
+    metric_prefix,
+    tags,
+)
 from nvbench_like.text.phrases import format_value
 
 Kind = Literal["time", "throughput", "bandwidth", "other"]
-
-_GROUP = "nv/(cold|batch|trace|cpu_only|phase/.*)"
-_BOOKKEEPING = re.compile(
-    rf"{_GROUP}/(time/(gpu|cpu|span|busy)/[a-z0-9/]+|sample_size|walltime)"
-    "|nv/cupti/(sample_size|walltime)|nv/speedup/typical/.*",
-    re.DOTALL,
-)
-_RATE = re.compile(rf"{_GROUP}/(bw|rate)/.*", re.DOTALL)
-_SPEEDUP = "nv/speedup/typical"
-_CONDITIONS = {
-    "nv/cold/time/cpu/mean": "CPU time",
-    "nv/cold/sm_clock_rate/mean": "Mean SM clock",
-    "nv/conditions/sm_clock": "SM clock",
-    "nv/conditions/memory_clock": "Memory clock",
-    "nv/conditions/temperature": "Temperature (°C)",
-    "nv/conditions/throttle_reasons": "Throttled by",
-    "nv/conditions/other_processes": "Other processes",
-    "nv/trace/overhead": "Cost of tracing",
-}
 
 
 class Figure(NamedTuple):
@@ -59,9 +49,9 @@ def figures_of(state: State, use_mean: bool = False) -> dict[str, Figure]:
     figures = {
         metric: _time_figure(state, metric, time, use_mean) for metric, time in state.times.items()
     }
-    for tag, summary in sorted(state.summaries.items(), key=lambda item: item[0] != _SPEEDUP):
-        is_wanted = not summary.hidden or _RATE.fullmatch(tag)
-        if is_wanted and summary.value is not None and not _BOOKKEEPING.fullmatch(tag):
+    for tag, summary in sorted(state.summaries.items(), key=lambda item: item[0] != tags.SPEEDUP):
+        is_wanted = not summary.hidden or tags.is_rate(tag)
+        if is_wanted and summary.value is not None and not tags.is_bookkeeping(tag):
             figures[tag] = _summary_figure(state, summary, figures)
     return figures
 
@@ -90,8 +80,8 @@ def pooled(runs: Sequence[Mapping[str, Figure]]) -> Mapping[str, Figure]:
 def conditions_of(state: State) -> Iterator[tuple[str, str]]:
     """Names and texts of what surrounded the measurement."""
     for tag, summary in state.summaries.items():
-        if tag in _CONDITIONS and summary.value != "":
-            yield _CONDITIONS[tag], _text(summary)
+        if tag in tags.CONDITIONS and summary.value != "":
+            yield tags.CONDITIONS[tag], _text(summary)
 
 
 def warning_text(warning: StateWarning) -> str:
@@ -114,7 +104,8 @@ def _time_figure(state: State, metric: str, time: Time, use_mean: bool) -> Figur
             low, high = mean * max(1 - noise, 0.1), mean * (1 + noise)
             method = "Mean time, with one standard deviation of the samples"
     label = metric_label(metric)
-    name = label[0].upper() + label[1:] + ("" if PHASE.fullmatch(metric) else " time")
+    is_plain = metric == metric_prefix(metric) and metric_kind(metric) != "phase"
+    name = ("CPU" if label == "cpu" else label[:1].upper() + label[1:]) + " time" * is_plain
     # A warning about the whole state, or about a time that it lacks, goes beside the headline.
     warnings = [
         warning
@@ -128,12 +119,12 @@ def _time_figure(state: State, metric: str, time: Time, use_mean: bool) -> Figur
 def _summary_figure(state: State, summary: Summary, times: Mapping[str, Figure]) -> Figure:
     tag, value = summary.tag, finite(summary.number)
     figure = Figure(summary.name, "other", summary.hint, value, _text(summary))
-    if tag == _SPEEDUP:
+    if tag == tags.SPEEDUP:
         ends = (state.summaries.get(f"{tag}/{end}") for end in ("low", "high"))
         low, high = (finite(end.number) if end else None for end in ends)
         method = "The baseline value's time over this one's, with its 95% interval"
         return figure._replace(low=low, high=high, method=method if low and high else "")
-    rate = _RATE.fullmatch(tag)
+    rate = tags.is_rate(tag)
     # cuDF and others pass a rate as a count named `bytes_per_second`, which has no hint.
     if not (rate or summary.hint in ("byte_rate", "item_rate") or tag.endswith("_per_second")):
         return figure
@@ -141,8 +132,12 @@ def _summary_figure(state: State, summary: Summary, times: Mapping[str, Figure])
     figure = figure._replace(kind=kind, in_table=not summary.hidden)
     if not rate:
         return figure
-    source = str(summary.data.get("time", "")).rpartition("/")[0]
-    time = times.get(source or state.headline or "")
+    source, seconds = tags.rate_time(state, summary)
+    time = times.get(source) or times.get(state.headline or "")
+    if value and seconds and source in times and time and time.value:
+        # The file may have divided by the mean, but a rate must fit the time beside it.
+        value = finite(value * seconds / time.value)
+        figure = figure._replace(value=value, text=_text(replace(summary, value=value)))
     if value and time and time.value and time.low and time.high:
         figure = figure._replace(
             low=finite(value * time.value / time.high),

@@ -6,8 +6,7 @@ from nvbench_like.pages import scales
 from nvbench_like.pages.figures import Figure, Kind, finite
 from nvbench_like.pages.groups import Dimension, Group
 from nvbench_like.pages.model import Measure, Panel, Point, Reading, Sweep, SweepAxis
-from nvbench_like.results import Value
-from nvbench_like.results.model import PHASE
+from nvbench_like.results import Value, parse_metric
 
 _PANELS: dict[Kind, str] = {
     "time": "Time",
@@ -119,6 +118,10 @@ def _best_axis(dimensions: Sequence[Dimension], axes: Sequence[SweepAxis]) -> in
 
 def _phases(tags: Sequence[str]) -> list[int]:
     """The measures of the phases by the first clock that has any, if there are several."""
-    clocks = {i: phase["clock"] for i, tag in enumerate(tags) if (phase := PHASE.fullmatch(tag))}
+    clocks = {
+        index: (parts.whole, parts.repeat, parts.candidate)
+        for index, parts in enumerate(map(parse_metric, tags))
+        if parts and parts.phase is not None
+    }
     phases = [index for index, clock in clocks.items() if clock == next(iter(clocks.values()))]
     return phases if len(phases) > 1 else []

@@ -3,13 +3,21 @@
 Internal: `__all__` lists what the rest of the package may use. Users have `nvbench_like.load`.
 """
 
-from nvbench_like.results.model import (
+from nvbench_like.results.metrics import (
     BATCH,
     BUSY,
     COLD,
+    CPU,
     HOST,
     REAL,
     SPAN,
+    SUSTAINED,
+    metric_kind,
+    metric_label,
+    metric_prefix,
+    parse_metric,
+)
+from nvbench_like.results.model import (
     Axis,
     Benchmark,
     Device,
@@ -23,7 +31,6 @@ from nvbench_like.results.model import (
     Summary,
     Time,
     Value,
-    metric_label,
 )
 from nvbench_like.results.reader import parse_run, read_run, result_files
 from nvbench_like.results.sidecars import find_sidecar, read_clocks, read_samples
@@ -32,9 +39,11 @@ __all__ = [
     "BATCH",
     "BUSY",
     "COLD",
+    "CPU",
     "HOST",
     "REAL",
     "SPAN",
+    "SUSTAINED",
     "Axis",
     "Benchmark",
     "Device",
@@ -49,7 +58,10 @@ __all__ = [
     "Time",
     "Value",
     "find_sidecar",
+    "metric_kind",
     "metric_label",
+    "metric_prefix",
+    "parse_metric",
     "parse_run",
     "read_clocks",
     "read_run",

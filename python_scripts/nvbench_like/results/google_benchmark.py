@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from nvbench_like.files import convert
 from nvbench_like.results import model
+from nvbench_like.results.metrics import REAL
 from nvbench_like.results.model import Summary, Time, Value
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
@@ -125,7 +126,7 @@ def _state(name: str, group: _Group) -> model.State:
         axis_values=_axis_values(arguments),
         status=status,
         reason=reason,
-        times={model.REAL: time} if time and status == "ok" else {},
+        times={REAL: time} if time and status == "ok" else {},
         summaries={
             tag: Summary(tag, tag, sum(values) / len(values), _HINTS.get(tag, ""))
             for tag, values in group.counters.items()

@@ -1,10 +1,8 @@
 """What a result file holds, whatever tool wrote it. Times are seconds."""
 
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path, PureWindowsPath
 from typing import Literal, NamedTuple
 
@@ -12,26 +10,6 @@ from msgspec import Struct
 
 Value = int | float | str
 Status = Literal["ok", "skipped", "failed", "crashed", "timed_out", "not_run"]
-
-COLD = "nv/cold/time/gpu"
-BATCH = "nv/batch/time/gpu"
-SPAN = "nv/trace/time/span"
-BUSY = "nv/trace/time/busy"
-HOST = "nv/cpu_only/time/cpu"
-REAL = "real_time"
-"""Google Benchmark's time."""
-
-PHASE = re.compile(r"nv/phase/(?P<name>.*)/time/(?P<clock>gpu|cpu|span)", re.DOTALL)
-LABELS = {COLD: "cold", SPAN: "span", HOST: "host", REAL: "real", BATCH: "batch", BUSY: "busy"}
-"""The times of a whole state. The first that a state has is its headline."""
-
-
-@lru_cache
-def metric_label(metric: str) -> str:
-    """A short name for a time's tag, such as `cold` or `phase insert`; any other tag as it is."""
-    if phase := PHASE.fullmatch(metric):
-        return f"phase {phase['name']}" + (" (span)" if phase["clock"] == "span" else "")
-    return LABELS.get(metric, metric)
 
 
 class Time(Struct, frozen=True, gc=False):
@@ -44,6 +22,15 @@ class Time(Struct, frozen=True, gc=False):
     noise: float | None = None
     """The samples' standard deviation over their mean."""
     count: int | None = None
+    min: float | None = None
+    exec: int = 0
+    """Which `exec` call of the state took it, from 0."""
+    candidate: str = ""
+    """The implementation, in a state that compares several."""
+    timer: str | None = None
+    cache: str | None = None
+    graph: bool | None = None
+    """What was used, after any fallback. None where only the state tells."""
 
     @property
     def value(self) -> float | None:
@@ -95,9 +82,9 @@ class State(Struct, frozen=True):
     reason: str = ""
     """Why the status is not `ok`."""
     times: Mapping[str, Time] = {}
-    """By tag prefix, such as `COLD`, with the headline first."""
+    """By metric, such as `COLD`, with the headline first."""
     summaries: Mapping[str, Summary] = {}
-    """Every summary by tag, in the file's order, including those behind `times`."""
+    """The first summary of each tag, in the file's order, including those behind `times`."""
     warnings: Sequence[StateWarning] = ()
     hints: Sequence[StateWarning] = ()
     """Advice, which casts no doubt on a number. The file lists it among the warnings."""

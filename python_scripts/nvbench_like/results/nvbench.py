@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
-from msgspec.structs import asdict
+from msgspec.structs import asdict, astuple
 
 from nvbench_like.errors import InputError
 from nvbench_like.files import convert
 from nvbench_like.results import model
+from nvbench_like.results.metrics import HOST
 from nvbench_like.results.model import Status, Summary, Time, Value
 from nvbench_like.results.times import times_of
 
@@ -35,11 +36,16 @@ class _Summary(Struct):
     data: list[_Item] | None = None
 
 
+class _Time(Time, frozen=True):
+    metric: str = ""
+
+
 class _State(Struct):
     name: str
     device: Any = None
     axis_values: list[_Item] | None = None
     summaries: list[_Summary] | None = None
+    times: list[_Time] | None = None
     is_skipped: bool = False
     skip_reason: str | None = None
     status: Status | None = None
@@ -166,9 +172,11 @@ def _axis(axis: _Axis) -> model.Axis:
 
 def _state(benchmark: str, state: _State) -> model.State:
     summaries: dict[str, Summary] = {}
-    for summary in map(_summary, state.summaries or ()):
+    listed = [_summary(summary) for summary in state.summaries or ()]
+    for summary in listed:
         summaries.setdefault(summary.tag, summary)
-    times = times_of(summaries)
+    times = {sys.intern(time.metric): Time(*astuple(time)[:-1]) for time in state.times or ()}
+    times = times or times_of(listed)
     return model.State(
         benchmark=benchmark,
         name=state.name,
@@ -203,7 +211,7 @@ def _old_status(state: _State) -> Status:
 
 def _device(state: _State, times: Mapping[str, Time]) -> int | None:
     """NVBench leaves garbage in a host state's `device`, so its name and times must tell."""
-    on_gpu = model.HOST not in times if times else state.name.startswith("Device=")
+    on_gpu = HOST not in times if times else state.name.startswith("Device=")
     number = _typed(str(state.device), "int64")
     return number if on_gpu and isinstance(number, int) and number >= 0 else None
 

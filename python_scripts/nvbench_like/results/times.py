@@ -1,38 +1,49 @@
-"""Gathers a state's times from the tags of its summaries."""
+"""Derives a state's times from its summaries, for files that do not list them."""
 
 import math
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from nvbench_like.results.model import COLD, HOST, LABELS, PHASE, SPAN, Summary, Time
+from nvbench_like.results.metrics import LABELS, parse_metric
+from nvbench_like.results.model import Summary, Time
 
-_PARTS = ("mean", "typical", "typical/low", "typical/high", "stdev/relative")
-"""In the order of the fields of `Time`."""
+_PARTS = ("mean", "typical", "typical/low", "typical/high", "stdev/relative", "min")
 
 
-def times_of(summaries: Mapping[str, Summary]) -> dict[str, Time]:
-    """By tag prefix, with the headline first."""
+def times_of(summaries: Sequence[Summary]) -> dict[str, Time]:
+    """By metric, with the headline first. A tag that comes again is from a later `exec`."""
     times = {}
-    for metric, tags in _tags_by_time(tuple(summaries)).items():
-        mean, typical, low, high, noise, count = [
-            summaries[tag].number if tag in summaries else None for tag in tags
+    for metric, (repeat, places) in _places(tuple(each.tag for each in summaries)).items():
+        mean, typical, low, high, noise, fastest, count = [
+            None if place is None else summaries[place].number for place in places
         ]
         whole = int(count) if count is not None and math.isfinite(count) else None
-        times[metric] = Time(mean, typical, low, high, noise, whole)
+        times[metric] = Time(mean, typical, low, high, noise, whole, fastest, repeat)
     return times
 
 
 @lru_cache
-def _tags_by_time(tags: tuple[str, ...]) -> Mapping[str, list[str]]:
+def _places(tags: tuple[str, ...]) -> Mapping[str, tuple[int, list[int | None]]]:
     """The states of a benchmark mostly have the same tags, so this is worked out once."""
-    found = dict.fromkeys(t.rpartition("/")[0] for t in tags if t.endswith(("/mean", "/typical")))
-    metrics = [metric for metric in LABELS if metric in found]
-    metrics += [metric for metric in found if PHASE.fullmatch(metric)]
-    return {m: [*(f"{m}/{part}" for part in _PARTS), _count_tag(m)] for m in metrics}
-
-
-def _count_tag(metric: str) -> str:
-    """A phase has as many samples as the sum that it is part of."""
-    if phase := PHASE.fullmatch(metric):
-        metric = {"gpu": COLD, "cpu": HOST, "span": SPAN}[phase["clock"]]
-    return metric.partition("/time/")[0] + "/sample_size"
+    seen: Counter[str] = Counter()
+    where = {}
+    for place, tag in enumerate(tags):
+        where[tag, seen[tag]] = place
+        seen[tag] += 1
+    found = dict.fromkeys(
+        (repeat, parts)
+        for tag, repeat in where
+        if tag.endswith(("/mean", "/typical"))
+        and tag.startswith("nv/")
+        and (parts := parse_metric(prefix := tag.rpartition("/")[0]))
+        and parts.prefix == prefix
+    )
+    rank = {prefix: position for position, prefix in enumerate(LABELS)}
+    places = {}
+    for repeat, parts in sorted(found, key=lambda f: (f[0], rank.get(f[1].prefix, len(rank)))):
+        own = [f"{parts.prefix}/{part}" for part in _PARTS]
+        own.append(parts.whole.partition("/time/")[0] + "/sample_size")
+        metric = f"{parts.prefix}#{repeat + 1}" if repeat else parts.prefix
+        places[metric] = repeat, [where.get((tag, repeat)) for tag in own]
+    return places

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
+from nvbench_like.results import tags
 from nvbench_like.verdict.model import Change, Verdict
 from nvbench_like.verdict.series import Series
 
-_AMOUNTS = ("nv/counter/", "nv/element_count/", "nv/memory/")
 _FALLS_TO_FAIL = 6
 
 
@@ -46,7 +46,7 @@ def _exact_change(series: Series) -> Change | None:
     if any(len(values) != 1 or not 0 <= min(values) < math.inf for values in sides):
         return None
     (baseline,), (candidate,) = sides
-    is_amount = series.hint == "bytes" or series.metric.startswith(_AMOUNTS)
+    is_amount = series.hint == "bytes" or tags.is_amount(series.metric)
     is_plain = baseline == candidate or 0 in (baseline, candidate)
     if not is_plain and (series.higher_is_better or not is_amount):
         return None

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from nvbench_like.errors import InputError
-from nvbench_like.results import BATCH, State, Summary, Time, metric_label
+from nvbench_like.results import State, Summary, Time, metric_kind, metric_label
 from nvbench_like.verdict.matching import Match
 from nvbench_like.verdict.model import Measurement
 from nvbench_like.verdict.policy import Policy
@@ -33,8 +33,7 @@ class Series(Struct, frozen=True):
     @property
     def kind(self) -> str:
         """Series of one kind on one device drift together, and have like noise."""
-        label = metric_label(self.metric)
-        return "phase" if label.startswith("phase ") else label
+        return metric_kind(self.metric)
 
     def value(self, state: State) -> float | None:
         if state.status != "ok":
@@ -59,8 +58,8 @@ class Series(Struct, frozen=True):
 
     def fastest_score(self, state: State) -> float:
         """The score of the fastest sample, for host times. A GPU's timer is too coarse for it."""
-        summary = state.summaries.get(f"{self.metric}/min") if state.device is None else None
-        seconds = summary.number if summary and state.status == "ok" else None
+        is_fit = state.device is None and state.status == "ok"
+        seconds = state.times.get(self.metric, Time()).min if is_fit else None
         return math.log(seconds) if seconds and 0 < seconds < math.inf else math.nan
 
     def error(self, state: State) -> float:
@@ -68,8 +67,9 @@ class Series(Struct, frozen=True):
         if self.estimate == "counter":
             return 0.0
         time = state.times.get(self.metric, Time())
-        if self.metric == BATCH and time.typical is None and time.noise is None and state.headline:
-            # NVBench records no noise for a batch, which is no noisier than single launches.
+        is_bulk = time.typical is None and metric_kind(self.metric) in ("batch", "sustained")
+        if is_bulk and time.noise is None and state.headline:
+            # One total of many launches has no noise on record, and no more than single ones.
             time = state.times[state.headline]
         if time.count is not None and time.count < 2:
             return math.nan

@@ -12,7 +12,7 @@ from msgspec import Struct, field
 
 from nvbench_like.errors import InputError
 from nvbench_like.files import convert, read_bytes
-from nvbench_like.results import State, metric_label
+from nvbench_like.results import State, metric_label, metric_prefix
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -28,7 +28,10 @@ def matches(text: str, pattern: str) -> bool:
 
 
 def names_metric(pattern: str, metric: str) -> bool:
-    return matches(metric, pattern) or matches(metric_label(metric), pattern)
+    """`cold` also names the cold times of later `exec` calls and of candidates."""
+    prefix = metric_prefix(metric)
+    names = {metric, prefix, metric_label(metric), metric_label(prefix)}
+    return any(matches(name, pattern) for name in names)
 
 
 def parse_percent(value: float | str) -> float:

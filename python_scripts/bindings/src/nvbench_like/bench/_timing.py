@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from nvbench_like.bench import _engine
 from nvbench_like.bench._sequence import Check, Launches, Sequence, make_step, makes_generator
 from nvbench_like.bench._state import State, SupportsCudaStream
-from nvbench_like.results.model import BATCH, PHASE
+from nvbench_like.results import BATCH, parse_metric
 
 _UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns"))
 
@@ -131,8 +131,8 @@ def _timing_of(outcome: _engine.Outcome) -> Timing:
     }
     phases: dict[str, Interval] = {}
     for tag, interval in times.items():
-        if phase := PHASE.fullmatch(tag):
-            phases.setdefault(phase["name"], interval)  # The headline's clock comes first.
+        if (parts := parse_metric(tag)) and parts.phase is not None:
+            phases.setdefault(parts.phase, interval)  # The headline's clock comes first.
     headline = times[outcome.headline]
     return Timing(
         headline.typical,

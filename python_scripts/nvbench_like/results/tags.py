@@ -1,0 +1,77 @@
+"""What the tags of summaries mean."""
+
+import math
+import re
+
+from nvbench_like.results.metrics import COLD, HOST
+from nvbench_like.results.model import State, Summary
+
+SPEEDUP = "nv/speedup/typical"
+CONDITIONS = {
+    "nv/cold/time/cpu/mean": "CPU time",
+    "nv/cold/sm_clock_rate/mean": "Mean SM clock",
+    "nv/conditions/sm_clock": "SM clock",
+    "nv/conditions/memory_clock": "Memory clock",
+    "nv/conditions/temperature": "Temperature (°C)",
+    "nv/conditions/throttle_reasons": "Throttled by",
+    "nv/conditions/other_processes": "Other processes",
+    "nv/trace/overhead": "Cost of tracing",
+}
+"""What surrounded a measurement, with names to show."""
+
+_GROUP = "nv/(cold|batch|trace|cpu_only|sustained|phase/.*)"
+_BOOKKEEPING = re.compile(
+    rf"{_GROUP}/(time/(gpu|cpu|span|busy)/[a-z0-9/]+|sample_size|walltime)"
+    "|nv/cupti/(sample_size|walltime)|nv/speedup/typical/.*",
+    re.DOTALL,
+)
+_RATE = re.compile(rf"{_GROUP}/(bw|rate)/.*", re.DOTALL)
+_WORK = {
+    f"nv/{group}/bw/{leaf}": unit
+    for unit, leaf in (("elements", "item_rate"), ("bytes", "global/bytes_per_second"))
+    for group in ("cold", "trace", "cpu_only")
+}
+
+
+def is_bookkeeping(tag: str) -> bool:
+    """Whether it only details a time, or another summary."""
+    return bool(_BOOKKEEPING.fullmatch(tag))
+
+
+def is_rate(tag: str) -> bool:
+    """Whether the executable worked it out, as declared work over a time."""
+    return bool(_RATE.fullmatch(tag))
+
+
+def is_amount(tag: str) -> bool:
+    """Whether it is counted, not timed."""
+    return tag.startswith(("nv/counter/", "nv/element_count/", "nv/memory/"))
+
+
+def rate_time(state: State, rate: Summary) -> tuple[str, float | None]:
+    """The metric that a rate was divided by, and the seconds. NVBench's come from its means."""
+    tag = str(rate.data.get("time") or f"{HOST if state.device is None else COLD}/mean")
+    summary = state.summaries.get(tag)
+    return tag.rpartition("/")[0], summary.number if summary else None
+
+
+def declared_work(state: State) -> dict[str, float]:
+    """The `elements`, then the `bytes`, that the benchmark declared for one launch."""
+    work: dict[str, float] = {}
+    for tag, unit in _WORK.items():
+        if rate := state.summaries.get(tag):
+            amount = (rate.number or 0) * (rate_time(state, rate)[1] or 0)
+            if 0 < amount < math.inf:
+                work.setdefault(unit, amount)
+    # cuDF and others pass a measured rate as a count.
+    if "nv/element_count/bytes_per_second" in state.summaries:
+        work.pop("elements", None)
+    return work
+
+
+def sm_clock(state: State) -> float | None:
+    """In hertz, while the state was measured."""
+    for tag in ("nv/cold/sm_clock_rate/mean", "nv/conditions/sm_clock"):
+        if (summary := state.summaries.get(tag)) and 0 < (summary.number or 0) < math.inf:
+            return summary.number
+    return None
