@@ -14,10 +14,11 @@ DIRECTLY_BELOW = {
     "verdict": ["results"],
     "programs": ["results"],
     "repo": ["programs"],
+    "kernels": ["programs"],
     "suite": ["programs"],
     "ab": ["verdict", "repo"],
     "history": ["verdict", "repo"],
-    "text": ["ab", "history", "suite", "records"],
+    "text": ["ab", "kernels", "history", "suite", "records"],
     "pages": ["text"],
     "cli": ["pages"],
 }

@@ -1,0 +1,54 @@
+"""`nvbench-like kernels`: the kernels of a build, or what changed between two."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from nvbench_like.cli.commands import Subparsers
+from nvbench_like.cli.outputs import check_writable, show
+from nvbench_like.errors import InputError
+
+
+def add_parser(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "kernels",
+        help="list the kernels of a build, or what changed between two; needs no GPU",
+        description="Lists registers, and the bytes of static shared memory, stack (where spills "
+        "show) and code, for each architecture. Equal code does not mean equal time.",
+        epilog="Exits with 0 whether or not kernels changed, and with 2 if it finds none.",
+    )
+    parser.add_argument("old", type=Path, metavar="OLD", help="an executable, library or object")
+    parser.add_argument("new", type=Path, metavar="NEW", nargs="?", help="another build of it")
+    parser.add_argument(
+        "-k", "--kernel", metavar="TEXT", default="", help="only kernels with this in their name"
+    )
+    parser.add_argument("--all", action="store_true", help="also list the unchanged kernels")
+    parser.add_argument("--diff", action="store_true", help="show the changed instructions")
+    parser.add_argument("--json", metavar="FILE", help="write JSON; '-' prints it instead")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from nvbench_like.files import write_text
+    from nvbench_like.kernels.build import read_kernels
+    from nvbench_like.kernels.changes import pair_kernels
+    from nvbench_like.text.kernels import diff_lines, kernel_lines, kernels_json
+
+    prints_json = args.json in ("-", "stdout")
+    file = Path(args.json) if args.json and not prints_json else None
+    check_writable([file], [args.old, args.new])
+    if args.diff and (prints_json or not args.new):
+        raise InputError("--diff needs two builds, and stdout to itself")
+    with tempfile.TemporaryDirectory(prefix="nvbench-like-") as scratch:
+        old = read_kernels(args.old, Path(scratch, "old"))
+        new = read_kernels(args.new, Path(scratch, "new")) if args.new else old
+        pairs = [pair for pair in pair_kernels(old, new) if args.kernel in pair.kernel.name]
+        if not pairs:
+            raise InputError(f"no kernel has {args.kernel!r} in its name")
+        if file:
+            write_text(file, kernels_json(pairs))
+        lines = kernel_lines(pairs, bool(args.new), args.all or not args.new)
+        show(kernels_json(pairs) if prints_json else "\n".join([*lines, ""]))
+        if args.diff:
+            show("".join(f"{line}\n" for line in diff_lines(pairs)))
+    return 0
