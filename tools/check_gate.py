@@ -1,7 +1,8 @@
 """Measures `nvbench-like ab` on real processes, with the executable built from gate_subject.cpp.
 
 Runs one build against itself, then against a planted 10% slowdown of each state in turn. Exits 1
-if over one run in twenty fails falsely, or misses the slowdown.
+if over one run in twenty fails falsely, or misses the slowdown, or if too few unchanged states are
+cleared. The default for that share is meant for a quiet machine.
 """
 
 import argparse
@@ -37,6 +38,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("executable")
     parser.add_argument("--runs", type=int, default=20, help="of each kind")
+    parser.add_argument(
+        "--cleared", type=float, default=0.75, help="the least share (default 0.75)"
+    )
     args = parser.parse_args()
     start, false_alarms, found, load = time.monotonic(), 0, 0, 0.0
     verdicts: Counter[str] = Counter()
@@ -52,7 +56,9 @@ def main() -> int:
     print(f"The planted slowdown was found {found} of {args.runs} times.")
     seconds = (time.monotonic() - start) / (2 * args.runs)
     print(f"A run took {seconds:.1f} s; the load was {load:.1f} on {os.cpu_count()} cores.")
-    return int(max(false_alarms, args.runs - found) > args.runs / 20)
+    cleared = (verdicts["same"] + verdicts["faster"]) / verdicts.total()
+    print(f"{cleared:.0%} of the unchanged states were cleared; {args.cleared:.0%} must be.")
+    return int(max(false_alarms, args.runs - found) > args.runs / 20 or cleared < args.cleared)
 
 
 if __name__ == "__main__":

@@ -1,10 +1,10 @@
-"""Simulated suites of 200 GPU states under five models of noise, for tools/simulate_gate.py.
+"""Simulated suites of 200 states under six models of noise, for tools/simulate_gate.py.
 
 Times are logarithms of their ratio to the truth. docs/ci-gate.md describes the models.
 """
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.signal import lfilter
@@ -21,7 +21,7 @@ _STREAMS = 48
 class Model:
     sigma: float
     """The shift of a state's times from process to process."""
-    trouble: Literal["none", "drift and heavy tails", "slow processes"] = "none"
+    trouble: Literal["none", "drift and heavy tails", "slow processes", "neighbours"] = "none"
 
 
 MODELS = {
@@ -30,27 +30,52 @@ MODELS = {
     "B": Model(0.01),
     "C": Model(0.003, "drift and heavy tails"),
     "D": Model(0.003, "slow processes"),
+    "H": Model(0.003, "neighbours"),
 }
 
 
-def sampling_errors(rng: np.random.Generator, states: int) -> Floats:
-    """For many possible states, how far off a brief measurement is, each `_STREAMS` times."""
-    return np.array([_errors_of_a_state(rng) for _ in range(states)])
+class Reading(NamedTuple):
+    """What one process measures, for each state."""
+
+    typical: Floats
+    fastest: Floats
+    mean: Floats
 
 
-def _errors_of_a_state(rng: np.random.Generator) -> Floats:
-    duration = 4e-6 * 1000 ** rng.random()
-    count = max(12, int(0.025 / (duration + _OVERHEAD)))
+class States(NamedTuple):
+    """Many possible states, and how far off a brief measurement of each is, `_STREAMS` times."""
+
+    duration: Floats
+    typical: Floats
+    mean: Floats
+
+
+def calls_in_a_round(duration: Floats) -> Floats:
+    calls: Floats = np.maximum(12, np.floor(0.025 / (duration + _OVERHEAD)))
+    return calls
+
+
+def sampling_errors(rng: np.random.Generator, states: int) -> States:
+    durations = 4e-6 * 1000 ** rng.random(states)
+    errors = np.array([_errors_of_a_state(rng, duration) for duration in durations])
+    return States(durations, errors[:, 0], errors[:, 1])
+
+
+def _errors_of_a_state(rng: np.random.Generator, duration: float) -> Floats:
+    count = int(calls_in_a_round(np.array(duration)))
     shape = _STREAMS, count
     noise = np.hypot(0.005 * np.exp(0.8 * rng.normal()), 0.15e-6 / duration)
     correlated = lfilter([np.sqrt(1 - 0.3**2)], [1, -0.3], rng.normal(size=shape))
     times = duration * (1 + noise * np.asarray(correlated, float))
     if rng.random() < 0.2:
         times += duration * (rng.random(shape) < 0.005) * rng.exponential(0.2, shape)
+    if rng.random() < 0.1:  # Preempted calls, which are no stall.
+        times += duration * (rng.random(shape) < 0.002) * rng.exponential(10, shape)
     if rng.random() < 0.1:
         times *= 1 + 0.03 * (rng.random(shape) < 0.25)
     readings = np.floor(times / _TICK + rng.random(shape)) * _TICK
-    errors: Floats = np.log(_typical(readings[:, min(count // 4, count - 10) :]) / duration)
+    kept = readings[:, min(count // 4, count - 10) :]
+    errors: Floats = np.log(np.array([_typical(kept), kept.mean(axis=1)]) / duration)
     return errors
 
 
@@ -67,9 +92,11 @@ def _typical(samples: Floats) -> Floats:
 class Machine:
     """One CI job: a suite drawn from `errors`, run in one process after another."""
 
-    def __init__(self, model: Model, errors: Floats, rng: np.random.Generator) -> None:
+    def __init__(self, model: Model, errors: States, rng: np.random.Generator) -> None:
         self._model, self._rng = model, rng
-        self._errors = errors[rng.choice(len(errors), STATES, replace=False)]
+        self.is_host = model.trouble == "neighbours"
+        chosen = rng.choice(len(errors.duration), STATES, replace=False)
+        self.states = States(*(column[chosen] for column in errors))
         self._sigma = np.full(STATES, model.sigma)
         self._troubled = rng.random(STATES) < 0.1
         self._sensitivity = rng.uniform(0.5, 1.5, STATES)
@@ -77,10 +104,9 @@ class Machine:
         if model.trouble == "drift and heavy tails":
             self._sigma *= np.exp(0.4 * rng.normal(size=STATES)) * np.where(self._troubled, 5, 1)
 
-    def process(self) -> Floats:
-        """What one fresh process measures for each state."""
+    def process(self) -> Reading:
         rng, trouble = self._rng, self._model.trouble
-        times: Floats = self._errors[np.arange(STATES), rng.integers(_STREAMS, size=STATES)]
+        times = np.zeros(STATES)
         if trouble == "drift and heavy tails":
             own = rng.standard_t(5, STATES) / np.sqrt(5 / 3)
             self._drift = 0.95 * self._drift + 0.005 * np.sqrt(1 - 0.95**2) * rng.normal()
@@ -90,4 +116,11 @@ class Machine:
         if trouble == "slow processes":
             times += np.log(1.03) * (self._troubled & (rng.random(STATES) < 0.3))
         times += self._sigma * (0.5 * rng.normal() + 0.866 * own)
-        return times
+        stream = np.arange(STATES), rng.integers(_STREAMS, size=STATES)
+        typical, mean = times + self.states.typical[stream], times + self.states.mean[stream]
+        if not self.is_host:
+            return Reading(typical, typical, mean)
+        load = np.log1p((rng.random(STATES) < 0.2) * rng.uniform(0, 0.6, STATES))
+        return Reading(
+            typical + load, times + load / 20 + rng.exponential(0.003, STATES), mean + load
+        )

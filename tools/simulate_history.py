@@ -1,4 +1,4 @@
-"""Measures the step finder of `nvbench-like history check` on simulated histories.
+"""Measures `nvbench-like history check` and `compare --history` on simulated histories.
 
 A history has 200 states and 100 commits. Each commit's process multiplies a state's time by
 exp(sigma * (0.5 * Z_process + 0.866 * Z_state)), and the estimate adds an error of 0.15%, the most
@@ -9,16 +9,35 @@ that the default stopping rule leaves.
   C  sigma varies by state around 0.3%, and is five times that in a tenth of them; Z_state has
      heavy tails; the clock differs by 0.5% between jobs and each state feels 0.5 to 1.5 of that;
      1% of the points are spikes of mean 3%.
+
+`compare --history` gets machines with spikes, and the script exits 1 if it misses a target there.
+
+  spikes  30 states with 1% of noise. One reads 60% high in a fifth of the runs, and some other one
+          in a twentieth.
+  hosted  198 states with 2% to 9% of noise, and 4.2% that all share. About 2.8%, 0.3% and 0.07% of
+          the readings are 0.2, 0.4 and 0.7 high in the logarithm, the largest in 8% of the states.
 """
 
 from __future__ import annotations
 
 import argparse
+import sys
 from dataclasses import dataclass
 
 import numpy as np
 
-from nvbench_like.history.steps import Floats, common_series, find_steps
+from nvbench_like.history.baseline import MAX_RUNS
+from nvbench_like.history.steps import (
+    DEFAULT_THRESHOLD,
+    Floats,
+    common_series,
+    find_steps,
+    last_jump,
+)
+from nvbench_like.verdict.judgement import SLOWER
+from nvbench_like.verdict.noise import ALPHA, Variance
+from nvbench_like.verdict.separate import Group, Outcome
+from nvbench_like.verdict.spikes import FEWEST_RUNS, judge_against_history
 
 STATES, COMMITS = 200, 100
 SIZES = (0.01, 0.02, 0.05)
@@ -78,7 +97,55 @@ def simulate(model: str, histories: int, seed: int = 0) -> Rates:
     )
 
 
-def main() -> None:
+def spiky_history(model: str, rng: np.random.Generator, commits: int) -> Floats:
+    """Log times, a row for each commit."""
+    if model == "spikes":
+        chance = np.array([0.2] + [0.05 / 29] * 29)
+        return rng.normal(0, 0.01, (commits, 30)) + 0.47 * (rng.random((commits, 30)) < chance)
+    shape = commits, 198
+    sigmas = np.interp(rng.random(198), (0, 0.1, 0.5, 0.9, 1), (0.015, 0.023, 0.053, 0.078, 0.09))
+    times = sigmas * rng.standard_normal(shape) + rng.normal(0, 0.042, (commits, 1))
+    times += (rng.random(shape) < 0.026) * rng.uniform(0.2, 0.3, shape)
+    is_wild = (rng.random(198) < 0.08) & (rng.random(shape) < 0.03)
+    return times + is_wild * (0.4 + rng.exponential(0.24, shape))
+
+
+def job(times: Floats, commit: int) -> Outcome:
+    """Compares one commit with those before it."""
+    none = np.zeros(times.shape[1])
+    earlier, threshold = times[max(commit - MAX_RUNS, 0) : commit], none + DEFAULT_THRESHOLD
+    group = Group(
+        earlier, times[[commit]], none, threshold, Variance(none, none), ALPHA / none.size
+    )
+    return judge_against_history(group)
+
+
+def failed_jobs(model: str, histories: int, seed: int = 0, commits: int = 54) -> float:
+    """The share of the jobs of unchanged histories that fail."""
+    rng = np.random.default_rng(seed)
+    pasts = (spiky_history(model, rng, commits) for _ in range(histories))
+    jobs = (job(times, commit) for times in pasts for commit in range(FEWEST_RUNS, commits))
+    return float(np.mean([each.shift_fails or SLOWER in each.judgement.verdict for each in jobs]))
+
+
+def reported_steps(model: str, histories: int, seed: int = 0) -> tuple[float, float]:
+    """The shares of lasting 30% steps that `compare`, and it or `check`, reports in 10 commits."""
+    rng, start, found = np.random.default_rng(seed), 30, []
+    for _ in range(histories):
+        times = spiky_history(model, rng, start + 10)
+        state = rng.integers(times.shape[1])
+        times[start:, state] += np.log(1.3)
+        # Once the history has taken a jump for the new level, `compare` is silent about it.
+        commits = (n for n in range(start, start + 10) if last_jump(times[:n, state]) < start)
+        jobs = (job(times, commit) for commit in commits)
+        by_compare = any(each.judgement.verdict[state] == SLOWER for each in jobs)
+        steps = find_steps(times[:, state], common_series(times.T))
+        found.append((by_compare, by_compare or any(step.change > 0 for step in steps)))
+    by_compare, by_either = np.mean(found, axis=0)
+    return float(by_compare), float(by_either)
+
+
+def main() -> int:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -91,7 +158,16 @@ def main() -> None:
         rates = simulate(model, args.histories, args.seed)
         shares = " | ".join(f"{share:.1%}" for share in (*rates.located.values(), rates.covered))
         print(f"| {model} | {rates.false_alerts:.3f} | {shares} |", flush=True)
+    print("\n| Machine | Jobs that fail | 30% steps that `compare` reports | It or `check` |")
+    print("|---|---|---|---|")
+    is_missed = False
+    for model in ("spikes", "hosted"):
+        failed = failed_jobs(model, max(args.histories // 10, 1), args.seed)
+        by_compare, reported = reported_steps(model, args.histories, args.seed)
+        print(f"| {model} | {failed:.1%} | {by_compare:.1%} | {reported:.1%} |", flush=True)
+        is_missed |= failed > 0.1 or reported < 0.9
+    return int(is_missed)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

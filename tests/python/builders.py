@@ -35,7 +35,8 @@ def time_summaries(metric, seconds, error=0.001, typical=True):
 def state(seconds=1e-3, axes=None, *, device=0, status="ok", reason="", error=0.001, **keys):
     """One state. `device=None` is the host. Further keywords:
 
-    times: more times by tag prefix. summaries: more summaries. Any other is a key of the state.
+    times: more times by tag prefix. stall: the mean over the typical time.
+    summaries: more summaries. Any other is a key of the state.
     """
     axes = axes or {}
     words = [] if device is None else [f"Device={device}"]
@@ -43,6 +44,7 @@ def state(seconds=1e-3, axes=None, *, device=0, status="ok", reason="", error=0.
     summaries = [summary(f"nv/{'cpu_only' if device is None else 'cold'}/sample_size", 100)]
     for metric, value in times.items():
         summaries += time_summaries(metric, value, error)
+    summaries[1]["data"][0]["value"] = str(float(seconds) * keys.pop("stall", 1))
     summaries += keys.pop("summaries", [])
     result = {
         "name": " ".join(words + [f"{name}={value}" for name, value in axes.items()]),
@@ -116,6 +118,20 @@ def as_nvbench(ours):
             kept = [s for s in each["summaries"] or [] if "/typical" not in s["tag"]]
             each["summaries"] = kept or None
     return theirs
+
+
+def google_row(name, microseconds, **keys):
+    return {
+        "name": name,
+        "run_type": "iteration",
+        "real_time": microseconds,
+        "time_unit": "us",
+    } | keys
+
+
+def google(*rows, **context):
+    """A whole file of Google Benchmark."""
+    return {"context": context, "benchmarks": list(rows)}
 
 
 def write(path, content):

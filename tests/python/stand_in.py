@@ -58,7 +58,7 @@ def answer(settings, args):
 def measured(settings, n, seconds, rng):
     """In a share of processes, `disturbed`, a neighbour slows all but the fastest samples."""
     if "disturbed" not in settings:
-        return builders.state(seconds, {"N": n})
+        return builders.state(seconds, {"N": n}, **settings.get("keys", {}).get(str(n), {}))
     usual = seconds * (1 + rng.random() * (rng.random() < settings["disturbed"]))
     fastest = builders.summary(f"{builders.HOST}/min", seconds * settings.get("fastest", 1.0))
     return builders.state(usual, {"N": n}, device=None, summaries=[fastest])
@@ -82,6 +82,8 @@ def main(path, *args):
         for n, seconds in enumerate(times):
             if len(earlier) >= settings.get("breaks_from", {}).get(str(n), math.inf):
                 seconds = "crashed"
+            if len(earlier) // 2 in settings.get("fails_in_rounds", {}).get(str(n), ()):
+                seconds = "crashed"
             if isinstance(seconds, str):
                 states.append(builders.state(axes={"N": n}, status=seconds))
                 continue
@@ -95,6 +97,7 @@ def main(path, *args):
     with log.open("a") as file:
         print(json.dumps({"side": Path(path).stem, "args": args, "ran": ran}), file=file)
     document = builders.document(*benchmarks, build=settings.get("build", Path(path).stem))
+    document["meta"]["argv"] = [settings.get("executable", "bench")]
     builders.write(
         Path(value_of(args, "--json")),
         builders.as_nvbench(document) if settings.get("nvbench") else document,

@@ -1,5 +1,7 @@
 import json
 import shlex
+import shutil
+import subprocess
 import sys
 
 import pytest
@@ -7,8 +9,10 @@ import pytest
 import builders
 import stand_in
 from nvbench_like.ab import executable
+from nvbench_like.ab.interleave import Request, interleave
 from nvbench_like.programs.command import Finished
 from nvbench_like.results import Meta
+from nvbench_like.verdict.policy import Policy
 
 FOUR = {"copy": [1e-3] * 4}
 
@@ -122,13 +126,91 @@ def test_one_build_twice_reports_noise_and_saves_a_profile(ab, tmp_path):
 def test_states_of_one_side_are_listed_and_never_asked_of_the_other(ab):
     assert ab({}, {"times": {"copy": [1e-3, "failed", 1e-3]}}) == 1
     assert ab.verdicts == {0: "same", 1: "failed", 2: "same", 3: "missing"}
-    assert all(call["ran"] == ["copy N=0", "copy N=2"] for call in ab.calls[2:])
+    assert not any("copy N=3" in call["ran"] for call in ab.calls[2:])
+    assert sum("copy N=1" in call["ran"] for call in ab.calls) == 8
+    assert "in 4 of 4 runs" in ab.outcome.out
 
 
-def test_a_candidate_that_crashes_in_a_later_round_fails_and_is_not_run_again(ab):
+def test_a_candidate_that_crashes_in_a_later_round_fails_and_is_given_up_on(ab):
     assert ab({}, {"breaks_from": {"2": 2}}) == 1
     assert ab.verdicts[2] == "failed"
-    assert all("copy N=2" not in call["ran"] for call in ab.calls[4:])
+    assert "crashed in 4 of 5 runs" in ab.outcome.out
+
+
+@pytest.mark.parametrize("rounds", [[0], [0, 1, 2], [1, 5]])
+def test_failures_of_the_baseline_hide_no_slowdown(ab, rounds):
+    assert ab({"fails_in_rounds": {"0": rounds}}, {"times": {"copy": [2e-3] + [1e-3] * 3}}) == 1
+    assert ab.verdicts == {0: "slower", 1: "same", 2: "same", 3: "same"}
+
+
+def test_a_baseline_that_always_fails_leaves_the_state_undecided(ab):
+    assert ab({"breaks_from": {"0": 0}}, {}, "--strict") == 3
+    assert ab.verdicts[0] == "unsure"
+
+
+@pytest.mark.parametrize("when", [0, 2])
+def test_a_candidate_that_fails_once_is_retried_and_counted(ab, when):
+    assert ab({}, {"fails_in_rounds": {"0": [when]}}) == 1
+    assert ab.verdicts[0] == "failed"
+    assert "crashed in 1 of 32 runs" in ab.outcome.out
+
+
+def test_a_state_that_is_as_flaky_in_the_baseline_is_not_cleared_and_not_blamed(ab):
+    assert ab({"fails_in_rounds": {"0": [9]}}, {"fails_in_rounds": {"0": [1]}}, "--strict") == 3
+    assert "the baseline failed in 1 of 10 runs" in ab.outcome.out
+
+
+@pytest.mark.parametrize(("before", "after", "code"), [(1, 2, 1), (1, 1.2, 1), (2, 2, 0)])
+def test_a_new_stall_is_slower_by_the_mean(ab, before, after, code):
+    sides = ({"keys": {"1": {"stall": factor}}} for factor in (before, after))
+    assert ab(*sides, "--strict") == code
+    assert ("cold mean" in ab.outcome.out) == bool(code)
+
+
+def test_a_slowdown_over_a_large_threshold_is_never_the_same(ab):
+    noise = {"noise": dict.fromkeys(map(str, range(10)), 0.006)}
+    sides = (noise | {"times": {"copy": [seconds] * 10}} for seconds in (1e-3, 1.045e-3))
+    assert ab(*sides, "--threshold", 3) == 1
+    assert set(ab.verdicts.values()) == {"slower"}
+    assert json.loads((ab.folder / "v").read_text())["resolution"] >= 0.035
+
+
+def test_work_that_escapes_to_another_stream_fails(ab):
+    escaped = {"0": {"warnings": [{"kind": "other_stream", "metric": builders.COLD}]}}
+    assert ab({}, {"times": {"copy": [2e-5] + [1e-3] * 3}, "keys": escaped}) == 1
+    assert ab.verdicts[0] == "failed"
+
+
+def test_a_caller_may_choose_the_states(ab):
+    wanted = builders.sweep([1] * 4)["benchmarks"][0]["states"][2]["id"]
+    request = Request(ab.command("a", {}), ab.command("b", {}), states=[wanted])
+    [row] = interleave(request, Policy(), lambda *_: None).comparison.rows
+    assert (row.state.id, row.verdict) == (wanted, "same")
+
+
+@pytest.mark.skipif(not shutil.which("cc"), reason="needs a C compiler")
+@pytest.mark.parametrize(("library_of_old", "code"), [("new", 3), ("old", 0)])
+def test_two_executables_that_load_one_library_earn_no_pass(
+    real_ab, tmp_path, library_of_old, code
+):
+    sources = {
+        "libwork.so": "int work(void) { return 0; }",
+        "bench": "int work(void), execv(const char*, char* const*);"
+        "int main(int n, char** v) { return work() + execv(v[1], v + 1); }",
+    }
+    commands = []
+    for side, library in (("new", "new"), ("old", library_of_old)):
+        (tmp_path / side).mkdir()
+        for name, source in sources.items():
+            link = ["-shared"] if "." in name else ["-xnone", tmp_path / library / "libwork.so"]
+            compile_ = ["cc", "-xc", "-", *link, "-o", tmp_path / side / name]
+            subprocess.run(compile_, input=source, text=True, check=True)
+        path = str(tmp_path / side / "bench")
+        commands.append(f"{shlex.quote(path)} {real_ab.command(side, {'executable': path})}")
+    outcome = real_ab.cli("ab", *commands, "--strict")
+    assert outcome.code == code
+    assert (f"load {tmp_path}/new/libwork.so," in outcome.out) == bool(code)
+    assert ("Passed" in outcome.out) != bool(code)
 
 
 def test_a_candidate_in_which_everything_fails_exits_1(ab):
@@ -203,6 +285,7 @@ def test_a_run_cut_short_judges_what_it_has(ab, monkeypatch, rounds, mild, stop,
     assert ab({}, {"times": {"copy": [2e-3, 1.03e-3, 1e-3, 1e-3]}}, "--budget", 999) == code
     assert (ab.verdicts[0], ab.verdicts[1]) == ("slower", mild)
     assert f"{rounds} interleaved round" in ab.outcome.out
+    assert "Passed" not in ab.outcome.out
     assert ("--budget ran out" in ab.outcome.out) == (stop is TimeoutError)
 
 

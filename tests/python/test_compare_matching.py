@@ -26,7 +26,8 @@ def pair(first, second):
         (None, "failed", "failed", 1, 1),
         ("skipped", "failed", "failed", 1, 1),
         ("failed", "crashed", "failed", 0, 0),
-        ("failed", "ok", "new", 0, 0),
+        ("failed", "ok", "unsure", 0, 0),
+        ("skipped", "ok", "new", 0, 0),
         (None, "ok", "new", 0, 0),
         ("ok", "skipped", "skipped", 0, 0),
         ("skipped", "skipped", "skipped", 0, 0),
@@ -66,7 +67,7 @@ def test_repeated_names_are_paired_in_order(compare):
     def side(last):
         return document(benchmark("x", [state(1.0), state(9.0)]), benchmark("x", [state(last)]))
 
-    assert compare(side(5.0), side(5.0)).report["counts"] == {"same": 3}
+    assert compare(side(5.0), side(5.0), "--threshold", 5).report["counts"] == {"same": 3}
     assert compare(side(5.0), side(8.0)).report["counts"]["slower"] == 1
 
 

@@ -1,23 +1,71 @@
 """Results from other people's GPUs, where the right verdict is known."""
 
-from itertools import permutations
+import json
+from itertools import cycle, permutations
 
 import pytest
 
 from nvbench_like.results import read_clocks, read_run, read_samples
 
 SLOW = [f"cudf/slow_run{n}" for n in (1, 2, 3)]
+COPY = ["copy/copy1d_run1.json", "copy/copy1d_run2.json"]
 SAME_CODE = [
-    *permutations(["copy/copy1d_run1.json", "copy/copy1d_run2.json"]),
-    *permutations(["two_gpus/ref.json", "two_gpus/cmp.json"]),
-    *permutations(SLOW, 2),
+    (*COPY, {"unsure": 23, "faster": 1, "same": 12}),
+    (*COPY[::-1], {"suspect": 1, "unsure": 27, "same": 8}),
+    ("two_gpus/ref.json", "two_gpus/cmp.json", {"unsure": 5, "skipped": 38, "same": 83}),
+    ("two_gpus/cmp.json", "two_gpus/ref.json", {"unsure": 3, "skipped": 38, "same": 85}),
+    *((SLOW[a], SLOW[b], {"unsure": 46, "same": 1}) for a, b in ((0, 1), (1, 0), (2, 1))),
+    *((SLOW[a], SLOW[b], {"unsure": 47}) for a, b in ((0, 2), (1, 2), (2, 0))),
 ]
 
 
-@pytest.mark.parametrize(("baseline", "candidate"), SAME_CODE)
-def test_unchanged_code_passes(compare, real_results, baseline, candidate):
+def rescaled(file, factors, part="/time/"):
+    """A copy of an NVBench result with each state's summaries scaled by the next factor."""
+    content = json.loads(file.read_text())
+    states = (state for entry in content["benchmarks"] for state in entry["states"])
+    for state, factor in zip(states, cycle(factors)):
+        for each in state["summaries"]:
+            if part in each["tag"] and each["hint"] != "percentage":
+                each["data"][0]["value"] = str(float(each["data"][0]["value"]) * factor)
+            elif part == "/time/" and each["hint"] in ("item_rate", "byte_rate"):
+                each["data"][0]["value"] = str(float(each["data"][0]["value"]) / factor)
+    return content
+
+
+@pytest.mark.parametrize(("baseline", "candidate", "counts"), SAME_CODE)
+def test_unchanged_code_passes(compare, real_results, baseline, candidate, counts):
     judged = compare(real_results / baseline, real_results / candidate)
-    assert judged.code == 0
+    assert (judged.code, judged.report["counts"]) == (0, counts)
+
+
+@pytest.mark.parametrize("slow", SLOW)
+def test_one_run_names_the_largest_change_either_way(compare, real_results, slow):
+    sides = real_results / "cudf/fast", real_results / slow
+    for order, pick, verdict in ((1, max, "slower"), (-1, min, "faster")):
+        timed = [s for s in compare(*sides[::order]).report["states"] if s["change"]]
+        assert pick(timed, key=lambda state: state["change"])["verdict"] == verdict
+        assert not [s for s in timed if s["verdict"] == "same" and abs(s["change"]) > 0.1]
+
+
+def test_gains_in_some_states_do_not_hide_a_doubling_in_others(compare, real_results):
+    changed = rescaled(real_results / COPY[1], [0.7, 2, 0.7, 1])
+    states = compare(real_results / COPY[0], changed).report["states"]
+    assert [s["verdict"] for s in states if s["change"] > 0.5] == ["slower"] * 9
+
+
+def test_a_lower_clock_is_named(compare, real_results):
+    file = real_results / COPY[1]
+    judged = compare(file, rescaled(file, [0.8], "sm_clock_rate"))
+    assert "SM clock differs in 36 states" in judged.report["warnings"][0]
+    assert all("MHz in the candidate" in state["note"] for state in judged.report["states"])
+
+
+def test_a_file_against_itself_gets_the_general_rule_and_a_warning(compare, real_results):
+    file = real_results / COPY[1]
+    renamed = json.loads(file.read_text().replace("nv/cold/walltime", "other"))
+    same, other = compare(file, file, "--strict"), compare(file, renamed, "--strict")
+    assert (same.code, same.verdicts) == (other.code, other.verdicts)
+    assert "very same measurements" in same.out
 
 
 @pytest.mark.parametrize(("baseline", "candidate"), list(permutations(SLOW, 2)))
@@ -44,8 +92,7 @@ def test_three_slow_runs_name_the_slower_states(compare, real_results):
     slow = [real_results / run for run in SLOW]
     states = compare(real_results / "cudf/fast", slow, "--allow-missing").report["states"]
     worst = [state["verdict"] for state in states if (state["change"] or 0) > 0.2]
-    assert len(worst) == 16
-    assert worst.count("slower") >= 12
+    assert worst == ["slower"] * 16
 
 
 def test_each_state_counts_once_under_its_own_gpu(compare, real_results):
@@ -55,10 +102,16 @@ def test_each_state_counts_once_under_its_own_gpu(compare, real_results):
     assert judged.report["counts"]["skipped"] == 38
 
 
-def test_google_benchmark_is_the_same_as_itself(compare, real_results):
+def test_google_benchmark_passes_against_itself_but_not_with_one_time_raised(compare, real_results):
     file = real_results / "google_benchmark/pinned_to_gpu.json"
-    judged = compare(file, file, "--strict")
-    assert (judged.code, judged.report["counts"]) == (0, {"same": 26})
+    judged = compare(file, file)
+    assert (judged.code, judged.report["counts"]) == (0, {"unsure": 7, "same": 19})
+    name = judged.report["states"][-1]["state"]
+    raised = json.loads(file.read_text())
+    for row in raised["benchmarks"]:
+        row["real_time"] *= 1.2 if name in (row["name"], row.get("run_name")) else 1
+    judged = compare(file, raised)
+    assert (judged.code, judged.verdicts[name]) == (1, "slower")
 
 
 @pytest.mark.parametrize(("name", "cause"), [("table.csv", "CSV"), ("layout_2021.json", "2021")])

@@ -254,9 +254,11 @@ def test_a_small_suite_drifts_too_and_still_shows_a_slowdown(compare):
     assert named(compare(before, all_slower), "slower") == [0, 1, 2, 3, 4]
 
 
-def test_a_pass_says_that_its_failures_are_old(compare):
+def test_the_closing_line_says_that_its_failures_are_old(compare):
     content = document(benchmark("a", [state(), state(axes={"N": 1}, status="failed")]))
-    assert "Passed: 1 failed on both sides, 1 same" in compare(content, content).out
+    assert (
+        "Undecided: 0 of 2 states cleared; 1 failed on both sides" in compare(content, content).out
+    )
 
 
 def test_a_copy_of_a_run_is_pointed_out(cli, compare, tmp_path):

@@ -434,12 +434,18 @@ def test_one_new_run_is_judged_against_the_level_since_the_last_step(cli, slowed
     assert verdicts(cli, slowed, slower) == (1, {"N=0", "N=2"})
 
 
-@pytest.mark.parametrize(("change", "own", "slower"), [(1.2, 1, set()), (0.8, 1.15, {"N=0"})])
-def test_a_change_at_the_last_commit_is_not_put_down_to_the_new_run(cli, db, change, own, slower):
+@pytest.mark.parametrize(
+    ("change", "own", "verdict"),
+    [(1.2, 1, "suspect"), (1.2, 1.2, "slower"), (0.8, 1.15, "suspect")],
+)
+@pytest.mark.parametrize("age", [1, 3])
+def test_a_recent_change_is_not_put_down_to_the_new_run(cli, db, change, own, verdict, age):
     table = times(25)
-    table[-1, 0] *= change
+    table[-age:, 0] *= change
     fill(db, table)
-    assert verdicts(cli, db, builders.sweep([change * own * 1e-3, 1e-3, 1e-3, 1e-3]))[1] == slower
+    verdicts(cli, db, builders.sweep([change * own * 1e-3, 1e-3, 1e-3, 1e-3]))
+    worst = json.loads(Path("verdicts.json").read_text())["states"][0]
+    assert (worst["axis_values"], worst["verdict"]) == ({"N": 0}, verdict)
 
 
 def test_earlier_runs_end_before_the_candidate(slowed):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from nvbench_like.history.steps import common_series, find_steps, last_jump
-from simulate_history import simulate
+from simulate_history import failed_jobs, reported_steps, simulate
 
 COMMITS = np.arange(100)
 
@@ -62,9 +62,10 @@ def test_a_step_shows_after_five_commits():
 
 
 @pytest.mark.parametrize(
-    ("raised", "column"), [([], 0), ([99], 99), ([97, 98, 99], 97), ([98], 0), ([90, 91], 0)]
+    ("raised", "column"),
+    [([], 0), ([99], 0), ([97, 98, 99], 0), (range(95, 100), 95), (range(90, 96), 0)],
 )
-def test_a_jump_counts_at_once_but_not_after_the_series_came_back(raised, column):
+def test_a_jump_counts_once_it_has_lasted_but_not_after_the_series_came_back(raised, column):
     assert last_jump(noisy(0.1 * np.isin(COMMITS, raised))) == column
 
 
@@ -117,3 +118,15 @@ def test_any_series_gives_ordered_steps_within_it():
         assert all(np.isfinite(step.change) for step in steps)
         found += len(steps)
     assert found > 300
+
+
+@pytest.mark.parametrize("size", [1, pytest.param(20, marks=pytest.mark.nightly)])
+def test_on_a_machine_with_spikes_few_jobs_fail_and_steps_are_reported(size):
+    assert failed_jobs("spikes", size) <= 0.1
+    assert reported_steps("spikes", 10 * size)[1] >= 0.9
+
+
+@pytest.mark.nightly
+def test_on_hosted_machines_few_jobs_fail_and_steps_are_reported():
+    assert failed_jobs("hosted", 20) <= 0.1
+    assert reported_steps("hosted", 200)[1] >= 0.9

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from nvbench_like.errors import InputError
 from nvbench_like.programs.command import Finished, run_command, split_command
 from nvbench_like.results import Meta, Run, State, read_run
 
@@ -37,13 +38,17 @@ class Deadline:
 
 
 class Executable:
-    def __init__(self, command: str, deadline: Deadline) -> None:
+    def __init__(self, command: str, deadline: Deadline, only: Sequence[str] = ()) -> None:
+        """`only` holds the ids of the states to measure; none stands for all."""
+        self._only = only
         self.argv = split_command(command)
         self._deadline = deadline
         self._given = {word.partition("=")[0] for word in self.argv[1:]}
         self._flags: list[str] = []
         version = self._ask("--version")
         self.is_ours = any(line.startswith("nvbench_like ") for line in version.out.splitlines())
+        if only and (not self.is_ours or "--states" in self._given):
+            raise InputError(f"cannot choose states by id for {command!r}")
 
     def configure(self, device: int | None, as_nvbench: bool) -> None:
         """Chooses the flags of every round. What the user's command sets is left to it."""
@@ -69,6 +74,8 @@ class Executable:
         flags = [*self._flags, "--json", str(result)]
         if plan:
             flags += self._selecting_flags(scratch, states, plan)
+        elif self._only:
+            flags += _listing_flags(scratch, self._only)
         # A scoped flag after a `-b` would apply to that benchmark only.
         scopes = (i for i, w in enumerate(self.argv) if w.partition("=")[0] in _BENCHMARK_FLAGS)
         at = next(scopes, len(self.argv))
@@ -85,9 +92,7 @@ class Executable:
             return [] if self._given & _BENCHMARK_FLAGS else _narrowing_flags(states, plan)
         if "--states" in self._given:
             return []
-        listing = scratch / "states.txt"
-        listing.write_text("".join(dict.fromkeys(f"{state.id}\n" for state in states)))
-        return ["--states", str(listing)]
+        return _listing_flags(scratch, [state.id for state in states])
 
     def _ask(self, flag: str) -> Finished:
         return run_command([*self.argv, flag], self._deadline.left())
@@ -120,6 +125,12 @@ def identity(command: Sequence[str], meta: Meta) -> object:
     # Words before the executable, as in `env LD_LIBRARY_PATH=new`, can change the code that runs.
     wrapper = command[: command.index(meta.argv[0])] if meta.argv[0] in command else []
     return wrapper, meta.build, meta.argv[1:]
+
+
+def _listing_flags(scratch: Path, ids: Sequence[str]) -> list[str]:
+    listing = scratch / "states.txt"
+    listing.write_text("".join(f"{each}\n" for each in dict.fromkeys(ids)))
+    return ["--states", str(listing)]
 
 
 def _narrowing_flags(states: Sequence[State], plan: Run) -> list[str]:

@@ -4,6 +4,7 @@ import math
 import random
 import tempfile
 import time
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nvbench_like.ab.executable import Deadline, Executable
+from nvbench_like.ab.libraries import shared_libraries
 from nvbench_like.ab.rounds import orders, run_rounds
 from nvbench_like.ab.session import Progress, Session
 from nvbench_like.errors import InputError
@@ -30,6 +32,10 @@ from nvbench_like.words import counted
 
 _ROUNDS_FOR_PROFILE = 10
 _OUT_OF_BUDGET, _INTERRUPTED = "The --budget ran out", "The run was interrupted"
+_SHARED = (
+    "Both executables load {}, so a change in that code cannot show. "
+    "Give each side a build folder of its own; a copy of the executable is not enough."
+)
 
 
 class Request(Struct, frozen=True):
@@ -39,6 +45,8 @@ class Request(Struct, frozen=True):
     budget: float | None = None
     seed: int | None = None
     wants_profile: bool = False
+    states: Sequence[str] = ()
+    """The ids of the states to compare; none stands for all."""
 
 
 class Outcome(NamedTuple):
@@ -51,33 +59,60 @@ class Outcome(NamedTuple):
 def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
     start = time.monotonic()
     deadline = Deadline(None if request.budget is None else start + request.budget)
-    order = orders(random.Random(request.seed))
+    rng = random.Random(request.seed)
+    order, retry_order = orders(rng), orders(rng)
     with tempfile.TemporaryDirectory(prefix="nvbench-like-") as scratch:
         try:
             sides = _executables(request, deadline)
             session = Session(sides, next(order), Path(scratch), policy, progress)
+            commands = [side.argv for side in sides]
+            shared = shared_libraries(commands, deadline) if session.has_two_files else []
         except TimeoutError as error:
             raise InputError(f"--budget {request.budget:g} ran out in the first round") from error
-        series = session.series
-        test = SequentialTest(
-            tables.thresholds(series), tables.groups(series), session.state_numbers
+        cut_short = _attempt(lambda: session.retry_unmeasured(retry_order))
+        test = _start_test(session, policy)
+        full_rounds = _ROUNDS_FOR_PROFILE if request.wants_profile and session.series else 0
+        cut_short = cut_short or _attempt(
+            lambda: run_rounds(test, session.play, order, full_rounds)
         )
-        test.add_round(session.differences())
-        cut_short = ""
-        try:
-            full_rounds = _ROUNDS_FOR_PROFILE if request.wants_profile and series else 0
-            run_rounds(test, session.play, order, full_rounds)
-        except (TimeoutError, KeyboardInterrupt) as error:
-            cut_short = _OUT_OF_BUDGET if isinstance(error, TimeoutError) else _INTERRUPTED
+        if cut_short:
             test.stop()
-    profile = learn_profile(series, both_sides=True)
+        cut_short = cut_short or _attempt(lambda: session.retry_failures(retry_order))
+    profile = learn_profile(session.series, both_sides=True)
     seconds = time.monotonic() - start
-    comparison = _conclude(session, test, policy, profile, seconds, cut_short)
+    comparison = _conclude(session, test, policy, None if shared else profile, seconds, cut_short)
+    if shared:
+        warnings = [_SHARED.format(", ".join(shared)), *comparison.warnings]
+        comparison = replace(comparison, warnings=warnings, is_in_doubt=True)
     return Outcome(comparison, profile, cut_short == _INTERRUPTED)
 
 
+def _attempt(rounds: Callable[[], None]) -> str:
+    """What cut them short, if anything did."""
+    try:
+        rounds()
+    except (TimeoutError, KeyboardInterrupt) as error:
+        return _OUT_OF_BUDGET if isinstance(error, TimeoutError) else _INTERRUPTED
+    return ""
+
+
+def _start_test(session: Session, policy: Policy) -> SequentialTest:
+    first, series = session.choose_series(policy), session.series
+    test = SequentialTest(
+        tables.thresholds(series),
+        tables.groups(series),
+        session.state_numbers,
+        tables.guards(series),
+    )
+    test.add_round(first)
+    return test
+
+
 def _executables(request: Request, deadline: Deadline) -> list[Executable]:
-    sides = [Executable(command, deadline) for command in (request.baseline, request.candidate)]
+    sides = [
+        Executable(command, deadline, request.states)
+        for command in (request.baseline, request.candidate)
+    ]
     if request.device is not None and any(side.names_device for side in sides):
         raise InputError("--device is given, but a command chooses its own device; drop one")
     for side in sides:
@@ -111,7 +146,7 @@ def _conclude(
         notes.append(f"Both sides are one build, so this is the noise here. {profile.describe()}")
     return Comparison(
         rows=rows,
-        evidence=f"{counted(test.rounds, 'interleaved round')} in {seconds:.1f} s",
+        evidence=f"{counted(session.rounds, 'interleaved round')} in {seconds:.1f} s",
         shifts=shifts,
         warnings=warnings,
         notes=notes,
@@ -126,6 +161,7 @@ def _shifts(session: Session, judgement: Judgement) -> list[Shift]:
     return [
         suite_shift(session.series[own[0]], float(np.median(judgement.change[own])), len(own))
         for own in members
+        if session.series[own[0]].tells_of_suite
     ]
 
 
@@ -136,5 +172,5 @@ def _advise_more_rounds(_series: Series, _verdict: Verdict, _high: float) -> str
 def _advise(series: Series, _verdict: Verdict, high: float) -> str:
     if not high < 1:
         return "too noisy; use a quieter machine"
-    enough = math.ceil(1000 * max(high, 2 * series.threshold)) / 10
+    enough = math.ceil(1000 * max(high, series.threshold + 0.001)) / 10
     return f"too noisy; use a quieter machine, or a threshold of {enough:g}%"

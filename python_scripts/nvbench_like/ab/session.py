@@ -1,6 +1,7 @@
 """The processes of one `ab` run, and the measurements that they have given so far."""
 
-from collections.abc import Callable, Sequence
+import os
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -8,14 +9,15 @@ from msgspec.structs import replace
 
 from nvbench_like.ab.executable import Executable, identity
 from nvbench_like.ab.rounds import Order
-from nvbench_like.results import Run
+from nvbench_like.results import Run, State
+from nvbench_like.verdict import attempts
 from nvbench_like.verdict.compare import require_overlap
 from nvbench_like.verdict.matching import Match, SuiteRun, match_states
 from nvbench_like.verdict.model import Measurement
 from nvbench_like.verdict.noise import Mask
 from nvbench_like.verdict.policy import Policy
-from nvbench_like.verdict.sequential import Differences
-from nvbench_like.verdict.series import collect_series
+from nvbench_like.verdict.sequential import LOOKS, Differences
+from nvbench_like.verdict.series import Series, collect_series
 
 Progress = Callable[[int, int, int], None]
 """Told the round that begins, and how many states are undecided of how many."""
@@ -41,37 +43,69 @@ class Session:
         self.matches = match_states(
             [SuiteRun.of(self.plans[0])], [SuiteRun.of(self.plans[1])], policy
         )
+        self.rounds = 1
+        self.series: list[Series] = []
+        self.state_numbers = np.zeros(0, int)
+
+    def retry_unmeasured(self, order: Iterator[Order]) -> None:
+        """Tries again the states that a side has failed every time so far."""
+        self._retry(order, lambda before, after: all(before) or all(after))
+
+    def retry_failures(self, order: Iterator[Order]) -> None:
+        """Learns how often a state fails, and whether it does so on both sides."""
+        self._retry(order, lambda before, after: True)
+
+    def choose_series(self, policy: Policy) -> Differences:
+        """Fixes what is compared. Gives the differences of each state's latest round."""
         self.series = collect_series(self.matches, policy)
         require_overlap(self.matches, self.series, "the two commands")
-        self._measured = list({id(each.match): each.match for each in self.series}.values())
-        numbers = {id(match): number for number, match in enumerate(self._measured)}
+        numbers = {id(match): number for number, match in enumerate(self.matches)}
         self.state_numbers = np.array([numbers[id(each.match)] for each in self.series], int)
-        self.rounds = 1
+        return self._differences(since=0)
 
     def play(self, order: Order, wanted: Mask) -> Differences:
+        due = [self.matches[number] for number in np.unique(self.state_numbers[wanted])]
+        start = self.rounds
+        if due := [match for match in due if not attempts.is_hopeless(*_misses(match))]:
+            self._play(order, due)
+        return self._differences(since=start)
+
+    def _retry(
+        self, order: Iterator[Order], is_due: Callable[[list[bool], list[bool]], bool]
+    ) -> None:
+        due = [match for match in self.matches if match.baseline and match.candidate]
+        for _ in range(LOOKS[-1]):
+            tried = [(match, _misses(match)) for match in due if len(match.candidate) < LOOKS[-1]]
+            due = [m for m, misses in tried if attempts.wants_retry(*misses) and is_due(*misses)]
+            if not due:
+                return
+            self._play(next(order), due)
+
+    def _play(self, order: Order, due: Sequence[Match]) -> None:
         """A round that is cut short leaves no trace."""
-        due = [self._measured[number] for number in np.unique(self.state_numbers[wanted])]
-        self._progress(self.rounds + 1, len(due), len(self._measured))
-        due = [match for match in due if not _has_broken(match)]
-        runs = {side: self._measure(side, due) for side in order} if due else {}
+        self._progress(self.rounds + 1, len(due), len(self.matches))
+        runs = {side: self._measure(side, due) for side in order}
         for side, run in runs.items():
             found = {(key, state.device): state for key, state in run.keyed_states()}
             for match in due:
                 if state := found.get((match.place.key, _first(match, side).state.device)):
                     match.add(side, self.rounds, Measurement(run, state))
         self.rounds += 1
-        return self.differences()
 
-    def differences(self) -> Differences:
-        """Of the latest round."""
+    def _differences(self, since: int) -> Differences:
         usual, fastest = np.full(len(self.series), np.nan), np.full(len(self.series), np.nan)
         for position, each in enumerate(self.series):
             match = each.match
-            if match.baseline_runs[-1] == match.candidate_runs[-1] == self.rounds - 1:
+            if match.baseline_runs[-1] == match.candidate_runs[-1] >= since:
                 before, after = match.baseline[-1].state, match.candidate[-1].state
                 usual[position] = each.score(after) - each.score(before)
                 fastest[position] = each.fastest_score(after) - each.fastest_score(before)
         return Differences(usual, np.where(np.isnan(fastest), usual, fastest))
+
+    @property
+    def has_two_files(self) -> bool:
+        """Whether the sides' executables are different files, whatever those hold."""
+        return len({os.path.realpath(word) for p in self.plans for word in p.meta.argv[:1]}) > 1
 
     @property
     def is_one_build(self) -> bool:
@@ -91,8 +125,14 @@ def _first(match: Match, is_candidate: bool) -> Measurement:
     return (match.candidate if is_candidate else match.baseline)[0]
 
 
-def _has_broken(match: Match) -> bool:
-    """A candidate that failed has its verdict, and may cost a whole deadline each time."""
-    return match.candidate[-1].state.has_failed and not any(
-        state.has_failed for _, state in match.baseline
+def _misses(match: Match) -> tuple[list[bool], list[bool]]:
+    """For each run of each side, whether it failed or called all of its times void."""
+    before, after = (
+        [state.has_failed or state.status == "not_run" or _is_void(state) for _, state in side]
+        for side in (match.baseline, match.candidate)
     )
+    return before, after
+
+
+def _is_void(state: State) -> bool:
+    return bool(state.warnings and state.times) and all(map(state.voided_by, state.times))

@@ -35,7 +35,7 @@ def add_gate_options(parser: argparse.ArgumentParser) -> None:
         type=percent,
         metavar="PERCENT",
         help=f"the smallest slowdown that fails (default {DEFAULT_PERCENT}); "
-        "'same' means surely below twice that",
+        "'same' means surely less than 0.5 points above that",
     )
     group.add_argument(
         "--thresholds", type=Path, metavar="TOML", help="thresholds by benchmark, state and metric"

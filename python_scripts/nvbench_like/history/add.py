@@ -29,6 +29,7 @@ class Added(NamedTuple):
     is_new: bool
     copy_of: str | None
     """Another commit of the branch that has these very times."""
+    has_times: bool
 
 
 def add_runs(
@@ -82,12 +83,12 @@ def _add(db: sqlite3.Connection, run: Run, commit: Commit, branch: str) -> Added
         db.executemany(_INSERT_SERIES, ((*row.series, row.state) for row in rows))
         db.executemany(
             _INSERT_MEASUREMENT,
-            ((inserted.lastrowid, *row.measurement, *row.series) for row in rows),
+            ((inserted.lastrowid, *row.stored, *row.series) for row in rows),
         )
         separate_namesakes(db, inserted.lastrowid)
     copy_of = _other_commit_with(db, digest, commit, branch) if has_times(run) else None
     states = sum(1 for _ in run.states())
-    return Added(run.path, commit.name, states, bool(inserted.rowcount), copy_of)
+    return Added(run.path, commit.name, states, bool(inserted.rowcount), copy_of, has_times(run))
 
 
 def _other_commit_with(

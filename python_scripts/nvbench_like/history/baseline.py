@@ -1,52 +1,44 @@
 """The earlier runs in a history against which a new run is judged."""
 
-import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from nvbench_like.errors import InputError
 from nvbench_like.history.commits import branches_of, commits_of
 from nvbench_like.history.database import transaction
 from nvbench_like.history.namesakes import namesakes_among, stored_namesakes
 from nvbench_like.history.rows import (
-    HOST_ID,
+    HOST,
+    PARTLY_FAILED,
     TIME_COLUMNS,
+    VOID,
     SeriesKey,
     digest_of,
     has_times,
+    host_name,
     rows_of,
 )
-from nvbench_like.history.steps import DEFAULT_THRESHOLD, last_jump
+from nvbench_like.history.steps import DEFAULT_THRESHOLD, has_lasted, last_jump
+from nvbench_like.history.stored import Stored, suite_run_of
 from nvbench_like.history.trends import timelines_in
 from nvbench_like.repo.git import ask_git
-from nvbench_like.results import Benchmark, Device, Meta, Run, State, Status, Time
-from nvbench_like.results.metrics import LABELS
+from nvbench_like.results import FAILURES, Meta, Run, Time
 from nvbench_like.verdict.matching import SuiteRun
 
 MAX_RUNS = 20
-
-
-class _Stored(NamedTuple):
-    """One state of one stored run."""
-
-    key: SeriesKey
-    name: str
-    device_id: int
-    status: Status
-    times: dict[str, Time]
-    series_ids: list[int]
-    meta: Meta
-    file: str = ""
-    """The candidate's file that it belongs with, if folders are compared."""
+_RUNS_TO_BE_BROKEN = 3
 
 
 class _Wanted(NamedTuple):
     files: Mapping[SeriesKey, str]
-    """The candidates' states, each with its `_Stored.file`."""
+    """The candidates' states, each with its `Stored.file`."""
+    failing: set[SeriesKey]
     namesakes: set[str]
+    host: str
+    """What stands for the machine of Google Benchmark's runs that were stored without it."""
 
 
 def earlier_runs(
@@ -56,61 +48,94 @@ def earlier_runs(
 
     They come from the files that share a state with a candidate, measured in the same way on the
     same model of device, on `branch` or else the longest one. Each state is there only since its
-    last change, and only if the newest run of its file has it. The files of one commit form one
-    run: if the candidates are folders, a folder with their file names.
+    last change, and only if a candidate or the newest run of its file has it. The files of one
+    commit form one run: if the candidates are folders, a folder with their file names.
     """
     by_file = all(suite_run.is_folder for suite_run in candidates)
     with transaction(path) as db:
         branch = branches_of(db, branch)[0]
         commits = _commits_before(db, branch, [run for each in candidates for run in each.runs])
         wanted = _wanted(db, candidates, by_file)
-        newest_first: list[tuple[int, list[_Stored]]] = []
-        for commit in reversed(commits):
-            if len(newest_first) < MAX_RUNS:
-                repeats = _repeats(_states_at(db, branch, commit, wanted))
-                newest_first += [(commit, states) for states in reversed(repeats)]
+        newest_first = _newest_runs(db, branch, list(commits), wanted)
+        timed = {state.key for _, states in newest_first for state in states if state.times}
+        if lacking := wanted.files.keys() - timed:
+            older = _commits_with(db, branch, lacking) - {commit for commit, _ in newest_first}
+            for commit, states in _newest_runs(
+                db, branch, [c for c in commits if c in older], wanted
+            ):
+                newest_first.append((commit, [state for state in states if state.key in lacking]))
         if not newest_first:
             on_branch = f" on branch {branch!r}" if branch else ""
             raise InputError(
                 f"{path}: no earlier run{on_branch} has one of these states on the same model of "
-                "device with the same method, timer and cache mode"
+                "GPU or processor with the same method, timer and cache mode"
             )
         position = {commit: index for index, commit in enumerate(commits)}
         since = _last_changes(db, branch, position)
     return [
-        _suite_run(Path(f"{path}@{commits[commit]}"), states, by_file)
-        for commit, states in _still_current(newest_first[:MAX_RUNS], position, since)
+        suite_run_of(Path(f"{path}@{commits[commit]}"), states, by_file)
+        for commit, states in _still_current(newest_first, position, since, wanted)
     ][::-1]
 
 
 def _wanted(db: sqlite3.Connection, candidates: Sequence[SuiteRun], by_file: bool) -> _Wanted:
     namesakes = stored_namesakes(db).union(*(namesakes_among(each.runs) for each in candidates))
-    files = {}
+    files, failing = {}, set()
     for run in (run for suite_run in candidates for run in suite_run.runs):
         for row in rows_of(run):
             key = row.series.of_any_time().owned_by(run.meta.executable, namesakes)
             files[key] = run.path.name if by_file else ""
-    return _Wanted(files, namesakes)
+            if row.measurement[1] in FAILURES:
+                failing.add(key)
+    hosts = (host_name(run) for each in candidates for run in each.runs if not run.meta.method)
+    return _Wanted(files, failing, namesakes, next(hosts, HOST))
+
+
+def _newest_runs(
+    db: sqlite3.Connection, branch: str, commits: Sequence[int], wanted: _Wanted
+) -> list[tuple[int, list[Stored]]]:
+    """Newest first, each with its commit."""
+    runs: list[tuple[int, list[Stored]]] = []
+    for commit in reversed(commits):
+        if len(runs) < MAX_RUNS:
+            repeats = _repeats(_states_at(db, branch, commit, wanted))
+            runs += [(commit, states) for states in reversed(repeats)]
+    return runs[:MAX_RUNS]
+
+
+def _commits_with(db: sqlite3.Connection, branch: str, keys: Iterable[SeriesKey]) -> set[int]:
+    """Those that may have a time of one of these states."""
+    names = {(key.benchmark, key.axis_values) for key in keys}
+    timed = db.execute("SELECT id, benchmark, axis_values FROM series WHERE metric != ''")
+    ids = ", ".join(str(row[0]) for row in timed if row[1:] in names)
+    query = f"""SELECT commit_id FROM runs WHERE branch = ? AND EXISTS (
+                    SELECT 1 FROM measurements WHERE run_id = runs.id AND series_id IN ({ids}))"""
+    return {commit for (commit,) in db.execute(query, (branch,))}
 
 
 def _still_current(
-    newest_first: Sequence[tuple[int, list[_Stored]]],
+    newest_first: Sequence[tuple[int, list[Stored]]],
     position: Mapping[int, int],
     since: Mapping[int, int],
-) -> Iterator[tuple[int, list[_Stored]]]:
-    """Without the states that have since gone, and those from before their last change."""
+    wanted: _Wanted,
+) -> Iterator[tuple[int, list[Stored]]]:
+    """Without the states that have since gone, and those from before their last change.
+
+    Several failures in a row are such a change, for a candidate that fails too.
+    """
     newest = {state.file: commit for commit, states in reversed(newest_first) for state in states}
     current = {s.key for commit, states in newest_first for s in states if commit == newest[s.file]}
+    failed: defaultdict[SeriesKey, list[bool]] = defaultdict(list)
     for commit, states in newest_first:
-        kept = [
-            state
-            for state in states
-            if state.key in current
-            and (
-                commit == newest[state.file]
-                or all(since[series] <= position[commit] for series in state.series_ids)
-            )
-        ]
+        kept = []
+        for state in states:
+            later = failed[state.key][:_RUNS_TO_BE_BROKEN]
+            is_broken = state.key in wanted.failing and sum(later) == _RUNS_TO_BE_BROKEN
+            is_level = all(since[series] <= position[commit] for series in state.series_ids)
+            is_current = state.key in current or state.key in wanted.files
+            if is_current and (not later or is_level) and not (is_broken and state.times):
+                kept.append(state)
+            failed[state.key].append(state.status in FAILURES)
         if kept:
             yield commit, kept
 
@@ -131,13 +156,13 @@ def _commits_before(
 
 def _states_at(
     db: sqlite3.Connection, branch: str, commit: int, wanted: _Wanted
-) -> Iterator[_Stored]:
+) -> Iterator[Stored]:
     query = """SELECT id, executable, tool, method, cpu FROM runs
                WHERE branch = ? AND commit_id = ? ORDER BY id"""
     columns = ", ".join([*TIME_COLUMNS, *SeriesKey._fields])
     for run_id, executable, tool, method, cpu in db.execute(query, (branch, commit)).fetchall():
         meta = Meta(tool, method=method, cpu=cpu)
-        states: dict[tuple[SeriesKey, int], _Stored] = {}
+        states: dict[tuple[SeriesKey, int], Stored] = {}
         for series_id, name, device_id, status, *rest in db.execute(
             f"""SELECT id, state, device_id, status, {columns}
                 FROM measurements JOIN series ON series_id = id WHERE run_id = ?""",
@@ -145,18 +170,23 @@ def _states_at(
         ):
             time, series = Time(*rest[: len(TIME_COLUMNS)]), SeriesKey(*rest[len(TIME_COLUMNS) :])
             key = series.of_any_time().owned_by(executable, wanted.namesakes)
-            state = _Stored(key, name, device_id, status, {}, [], meta)
+            if key.device == HOST and not method:
+                key = key._replace(device=wanted.host)
+            is_flawed = status in (VOID, PARTLY_FAILED)
+            state = Stored(key, name, device_id, "ok" if is_flawed else status, {}, {}, [], meta)
             state = states.setdefault((key, device_id), state)
             state.series_ids.append(series_id)
             if series.metric:
                 state.times[series.metric] = time
+            if is_flawed:
+                state.flaws[series.metric] = status
         if files := [wanted.files[key] for key, _ in states if key in wanted.files]:
             yield from (s._replace(file=wanted.files.get(s.key, files[0])) for s in states.values())
 
 
-def _repeats(states: Iterator[_Stored]) -> list[list[_Stored]]:
+def _repeats(states: Iterator[Stored]) -> list[list[Stored]]:
     """Splits a commit's states into runs: a state that comes again belongs to the next."""
-    runs: defaultdict[int, list[_Stored]] = defaultdict(list)
+    runs: defaultdict[int, list[Stored]] = defaultdict(list)
     seen: Counter[object] = Counter()
     for state in states:
         runs[seen[state.key, state.device_id]].append(state)
@@ -173,52 +203,15 @@ def _last_changes(
         earlier = [position[commit] for commit in timeline.commit_ids if commit in position]
         shared = 0
         for trend in timeline.trends if earlier else ():
-            steps = (found.step.first_after for found in trend.findings)
+            points = trend.log_times[: len(earlier)]
+            steps = (
+                each.step.first_after for each in trend.findings if has_lasted(each.step, points)
+            )
             start = max((column for column in steps if column < len(earlier)), default=0)
             if trend.series is None:
                 shared = start
             else:
-                jump = last_jump(trend.log_times[: len(earlier)])
-                since[trend.series.id] = earlier[max(shared, start, jump)]
+                jump = last_jump(points)
+                first = earlier[max(shared, start, jump)]
+                since[trend.series.id] = max(since[trend.series.id], first)
     return since
-
-
-def _suite_run(path: Path, stored: Sequence[_Stored], by_file: bool) -> SuiteRun:
-    files = defaultdict(list)
-    for state in stored:
-        files[state.file].append(state)
-    return SuiteRun(path, [_run(path / file, states) for file, states in files.items()], by_file)
-
-
-def _run(path: Path, stored: Sequence[_Stored]) -> Run:
-    # Files from machines with different GPUs may all have used the id 0.
-    places = sorted({(s.device_id, s.key.device) for s in stored if s.device_id != HOST_ID})
-    ids = [device_id for device_id, _ in places]
-    id_of = dict(zip(places, ids if len(set(ids)) == len(ids) else range(len(ids)), strict=True))
-    benchmarks = defaultdict(list)
-    for state in sorted(stored, key=lambda state: state.key.repeat):
-        device = id_of.get((state.device_id, state.key.device))
-        benchmarks[state.key.benchmark].append(_state(state, device))
-    return Run(
-        path=path,
-        meta=stored[0].meta,
-        devices={number: Device(number, name) for (_, name), number in id_of.items()},
-        benchmarks=[Benchmark(name, (), states) for name, states in benchmarks.items()],
-    )
-
-
-def _state(stored: _Stored, device: int | None) -> State:
-    key = stored.key
-    axis_values: dict[str, Any] = json.loads(key.axis_values)
-    headline_first = {metric: stored.times[metric] for metric in LABELS if metric in stored.times}
-    return State(
-        benchmark=key.benchmark,
-        name=stored.name if device is None else f"Device={device} {stored.name}".strip(),
-        device=device,
-        axis_values=axis_values,
-        status=stored.status,
-        times=headline_first | stored.times,
-        timer=key.timer,
-        cache=key.cache,
-        graph=bool(key.graph),
-    )

@@ -8,12 +8,14 @@ from nvbench_like.errors import InputError
 from nvbench_like.repo.git import ask_git
 
 _HASH = re.compile("[0-9a-f]{40,}")
+_NUMBER = re.compile("[0-9]{1,20}")
 
 
 def commits_of(db: sqlite3.Connection, branch: str) -> dict[int, str]:
     """The names of a branch's commits by id, oldest first.
 
-    Those that git knew are sorted among themselves; the others keep their place of arrival.
+    Those that git knew are sorted among themselves, and so are build numbers. The others keep their
+    place of arrival.
     """
     rows = db.execute(
         """SELECT id, name, git_time, git_depth FROM commits
@@ -24,7 +26,10 @@ def commits_of(db: sqlite3.Connection, branch: str) -> dict[int, str]:
     # Depth follows ancestry even where clocks were wrong, but all must have it.
     by_depth = all(row[3] is not None for row in known)
     in_order = iter(sorted(known, key=lambda row: (row[3] if by_depth else 0, row[2])))
-    return dict((row if row[2] is None else next(in_order))[:2] for row in rows)
+    rows = [row if row[2] is None else next(in_order) for row in rows]
+    numbers = {row for row in rows if row[2] is None and _NUMBER.fullmatch(row[1])}
+    in_order = iter(sorted(numbers, key=lambda row: (int(row[1]), row[0])))
+    return dict((next(in_order) if row in numbers else row)[:2] for row in rows)
 
 
 def find_commit(db: sqlite3.Connection, name: str) -> int:

@@ -5,9 +5,13 @@ import json
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
-from nvbench_like.results import CPU, SUSTAINED, Run, Time, metric_prefix
+from nvbench_like.results import CPU, SUSTAINED, Run, State, Time, metric_prefix
 
 HOST_ID = -1
+HOST = "host"
+VOID, PARTLY_FAILED = "void", "partly_failed"
+"""Stored as the status of a time that misses its work, and of one that some repetitions lack."""
+TIME_IS_USABLE = f"status != '{VOID}' AND coalesce(typical, mean) BETWEEN 1e-30 AND 1e30"
 TIME_COLUMNS = ("mean", "typical", "low", "high", "noise", "count")
 """The fields of `Time`, as columns of `measurements`."""
 
@@ -42,13 +46,17 @@ class Row(NamedTuple):
     """The state's name without its device."""
     measurement: tuple[object, ...]
     """`device_id`, `status` and `TIME_COLUMNS`."""
+    flaw: str = ""
+
+    @property
+    def stored(self) -> tuple[object, ...]:
+        device_id, status, *numbers = self.measurement
+        return device_id, self.flaw or status, *numbers
 
 
 def rows_of(run: Run) -> Iterator[Row]:
     for key, state in run.keyed_states():
-        device = run.device_name(state.device)
-        if state.device is None and run.meta.cpu:
-            device += f" ({run.meta.cpu})"
+        device = host_name(run) if state.device is None else run.device_name(state.device)
         identity = device, key.benchmark, json.dumps(dict(key.axis_values)), key.repeat
         way = run.meta.method, state.timer, state.cache, state.graph
         name = state.name.removeprefix(f"Device={state.device}").strip()
@@ -59,21 +67,37 @@ def rows_of(run: Run) -> Iterator[Row]:
                 *identity, *way, metric, "mean" if time.typical is None else "typical"
             )
             numbers = (getattr(time, column) for column in TIME_COLUMNS)
-            yield Row(series, name, (device_id, state.status, *numbers))
+            yield Row(series, name, (device_id, state.status, *numbers), _flaw(state, metric))
+
+
+def host_name(run: Run) -> str:
+    build = run.meta.build_type and f"{run.meta.build_type} build"
+    details = ", ".join(filter(None, (run.meta.cpu, build)))
+    return f"{HOST} ({details})" if details else HOST
+
+
+def _flaw(state: State, metric: str) -> str:
+    if metric and state.voided_by(metric):
+        return VOID
+    return PARTLY_FAILED if "failed" in state.repetitions else ""
 
 
 def has_times(run: Run) -> bool:
     """Without any, a run has the same digest at every commit."""
-    return any(state.times for state in run.states())
+    return any(state.times and state.status == "ok" for state in run.states())
 
 
 def digest_of(rows: Iterable[Row]) -> str:
     """The same for the same results, however their file is named or formatted.
 
     Histories hold it, so it must stay the same from release to release. It therefore covers only
-    the times that every release reads.
+    what every release reads: not the machine of Google Benchmark, whose runs have no method.
     """
-    covered = [row for row in rows if _is_in_digest(row.series.metric)]
+    covered = [
+        (series if series.method else series._replace(device=HOST), state, measurement)
+        for series, state, measurement, _ in rows
+        if _is_in_digest(series.metric)
+    ]
     return hashlib.sha256(json.dumps(covered).encode()).hexdigest()
 
 

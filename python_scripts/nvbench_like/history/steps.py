@@ -92,10 +92,16 @@ def find_steps(
     return series.describe(series.cuts(0, columns.size), columns.tolist())
 
 
+def has_lasted(step: Step, log_times: Floats) -> bool:
+    """Whether `MIN_SIDE` points lie at the new level, as a few spikes close together do not."""
+    later = log_times[step.last_before + 1 :]
+    return int((np.abs(later - step.after) < np.abs(later - step.before)).sum()) >= MIN_SIDE
+
+
 def last_jump(log_times: Floats) -> int:
     """The column from which a series has stayed plainly off its former level, or else 0.
 
-    Unlike a step it counts at once, so a spike in the last column is taken for one.
+    Unlike a step it needs no long series, but it too must have lasted `MIN_SIDE` points.
     """
     columns = np.flatnonzero(np.isfinite(log_times))[-2 * MIN_POINTS :]
     if columns.size <= MIN_SIDE:
@@ -104,7 +110,7 @@ def last_jump(log_times: Floats) -> int:
     plain = max(_PLAIN_JUMP * _noise(points), DEFAULT_THRESHOLD)
     for at in reversed(np.flatnonzero(np.abs(np.diff(points)) > plain) + 1):
         away = points[at:] - np.median(points[max(at - MIN_SIDE, 0) : at])
-        if away.min() > plain or away.max() < -plain:
+        if away.size >= MIN_SIDE and (away.min() > plain or away.max() < -plain):
             return int(columns[at])
     return 0
 

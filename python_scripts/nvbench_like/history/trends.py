@@ -12,6 +12,7 @@ import numpy as np
 from nvbench_like.errors import InputError
 from nvbench_like.history.commits import branches_of, commits_of, short_names
 from nvbench_like.history.database import transaction
+from nvbench_like.history.rows import TIME_IS_USABLE
 from nvbench_like.history.series import Series, stored_series, variants_of
 from nvbench_like.history.steps import (
     DEFAULT_THRESHOLD,
@@ -21,6 +22,8 @@ from nvbench_like.history.steps import (
     common_series,
     find_steps,
 )
+from nvbench_like.results import CPU
+from nvbench_like.verdict.judgement import MEAN_FLOOR
 
 Verdict = Literal["slower", "accepted", "undone", "faster"]
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
@@ -110,15 +113,17 @@ def _timelines_of(
 ) -> Iterator[Timeline]:
     commits = commits_of(db, branch)
     ids = list(commits)
-    series_ids, table = _log_times(db, branch, ids)
+    series_ids, table, means = _log_times(db, branch, ids)
     rows_by_device = defaultdict(list)
     for row, series_id in enumerate(series_ids):
-        rows_by_device[series[series_id].device].append(row)
+        if series[series_id].metric != CPU:
+            rows_by_device[series[series_id].device].append(row)
     for device, rows in rows_by_device.items():
         columns = np.flatnonzero(np.isfinite(table[rows]).any(axis=0))
         accepted = _accepted(db, ids, columns.tolist())
         on_device = [series[series_ids[row]] for row in rows]
-        trends = list(_trends(on_device, table[rows][:, columns], accepted, threshold))
+        cells = np.ix_(np.array(rows), columns)
+        trends = list(_trends(on_device, table[cells], means[cells], accepted, threshold))
         own = [ids[column] for column in columns]
         names = [commits[commit] for commit in own]
         yield Timeline(branch, device, short_names(names), names, own, trends)
@@ -127,6 +132,7 @@ def _timelines_of(
 def _trends(
     series: Sequence[Series],
     log_times: Floats,
+    log_means: Floats,
     accepted: defaultdict[str, list[_Accepted]],
     threshold: float,
 ) -> Iterator[Trend]:
@@ -135,33 +141,58 @@ def _trends(
         steps = find_steps(common, None, threshold)
         yield Trend(None, common, [_judge(step, accepted[""]) for step in steps])
     variants = variants_of(series)
-    for each, points in zip(series, log_times, strict=True):
+    for each, points, means in zip(series, log_times, log_means, strict=True):
         ranges = [*accepted[each.title], *accepted[each.benchmark], *accepted[""]]
         findings = [_judge(step, ranges) for step in find_steps(points, common, threshold)]
         yield Trend(each, points, findings, variants[each.id])
+        if stalls := _steps_of_the_mean(means, points, common, max(threshold, MEAN_FLOOR)):
+            found = [_judge(step, ranges) for step in stalls]
+            yield Trend(each, means, found, f"{variants[each.id]} mean".strip())
+
+
+def _steps_of_the_mean(
+    means: Floats, typical: Floats, common: Floats | None, threshold: float
+) -> list[Step]:
+    """Those that the typical time does not share, as when some calls begin to stall."""
+    excess = means - typical
+    if not np.fmax.reduce(excess) - np.fmin.reduce(excess) >= threshold / 2:
+        return []
+    own = find_steps(excess, None, threshold / 2)
+    return [
+        step
+        for step in find_steps(means, common, threshold)
+        if any(abs(step.at - each.at) <= WINDOW and step.change * each.change > 0 for each in own)
+    ]
 
 
 def _log_times(
     db: sqlite3.Connection, branch: str, commit_ids: Sequence[int]
-) -> tuple[list[int], Floats]:
-    """The branch's series, and a row for each. Runs at one commit are averaged."""
+) -> tuple[list[int], Floats, Floats]:
+    """The branch's series, with their times and their means. A commit's runs are averaged."""
     cursor = db.execute(
-        """SELECT commit_id, series_id, coalesce(typical, mean) AS time
-           FROM runs JOIN measurements ON run_id = runs.id
-           WHERE branch = ? AND time BETWEEN 1e-30 AND 1e30""",
+        f"""SELECT commit_id, series_id, coalesce(typical, mean),
+                   CASE WHEN mean BETWEEN 1e-30 AND 1e30 THEN mean ELSE typical END
+            FROM runs JOIN measurements ON run_id = runs.id
+            WHERE branch = ? AND {TIME_IS_USABLE}""",
         (branch,),
     )
-    points = np.fromiter(cursor, dtype=[("commit", "i8"), ("series", "i8"), ("time", "f8")])
+    points = np.fromiter(
+        cursor, [("commit", "i8"), ("series", "i8"), ("time", "f8"), ("mean", "f8")]
+    )
     column_of = np.zeros(max(commit_ids) + 1, dtype=np.int64)
     column_of[commit_ids] = np.arange(len(commit_ids))
     is_present = np.bincount(points["series"]) > 0
     row_of = np.cumsum(is_present) - 1
     shape = int(is_present.sum()), len(commit_ids)
     cells = row_of[points["series"]] * shape[1] + column_of[points["commit"]]
-    total = np.bincount(cells, np.log(points["time"]), shape[0] * shape[1])
     count = np.bincount(cells, minlength=shape[0] * shape[1])
-    table = np.divide(total, count, out=np.full(count.size, np.nan), where=count > 0)
-    return np.flatnonzero(is_present).tolist(), table.reshape(shape)
+
+    def table(column: str) -> Floats:
+        total = np.bincount(cells, np.log(points[column]), count.size)
+        average: Floats = np.divide(total, count, out=np.full(count.size, np.nan), where=count > 0)
+        return average.reshape(shape)
+
+    return np.flatnonzero(is_present).tolist(), table("time"), table("mean")
 
 
 def _accepted(

@@ -8,7 +8,6 @@ from nvbench_like.pages.figures import finite
 from nvbench_like.pages.groups import Group
 from nvbench_like.pages.model import Changes
 from nvbench_like.pages.tables import change_cell
-from nvbench_like.results import metric_label
 
 _RANKS = {"slower": 0, "suspect": 1, "faster": 2}
 
@@ -28,7 +27,7 @@ def changes_of(groups: Sequence[Group], limit: int) -> Changes | None:
         group, index = places[detail]
         name, cell = group.short_title(index), change_cell(change)
         seen[name] += 1
-        figure = f"{metric_label(change.metric)} {cell.text} {cell.small}"
+        figure = f"{change.label} {cell.text} {cell.small}"
         points.append(
             {
                 "name": f"{name} #{seen[name]}" if seen[name] > 1 else name,

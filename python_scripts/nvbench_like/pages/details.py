@@ -9,7 +9,7 @@ from nvbench_like.pages.figures import conditions_of, warning_text
 from nvbench_like.pages.groups import Entry
 from nvbench_like.pages.model import Cell, Column, Detail, Message, Samples, Table, TableRow
 from nvbench_like.pages.page import pack
-from nvbench_like.results import Kernel, metric_label, read_samples
+from nvbench_like.results import Kernel, read_samples
 from nvbench_like.text.phrases import format_change, format_value
 from nvbench_like.verdict.model import Measurement, Row
 
@@ -84,7 +84,7 @@ def _changes_table(row: Row) -> Table:
     columns = [Column("Figure"), Column("Verdict"), *(Column(name, True) for name in names)]
     rows = [
         [
-            Cell(metric_label(change.metric), small=change.estimate),
+            Cell(change.label, small=change.estimate),
             tables.verdict_cell(change.verdict),
             tables.number_cell(change.baseline, change.hint),
             tables.number_cell(change.candidate, change.hint),

@@ -30,9 +30,9 @@ from nvbench_like.pages.model import (
 )
 from nvbench_like.pages.page import render
 from nvbench_like.pages.sweep import sweep_of
-from nvbench_like.results import Run, metric_label
+from nvbench_like.results import Run
 from nvbench_like.text.phrases import headline, summary_lines
-from nvbench_like.verdict.model import PASSED, VERDICTS, Comparison, Row
+from nvbench_like.verdict.model import VERDICTS, Comparison, Row
 
 _CHANGES_DRAWN = 20
 
@@ -61,11 +61,11 @@ def comparison_page(comparison: Comparison) -> str:
         groups = groups_of_comparison(comparison)
         sweeps, details = _benchmark_views(groups)
         entries = [entry for group in groups for entry in group.entries]
-        tone: Tone = "good" if comparison.exit_code == PASSED else "bad"
+        tones: dict[str, Tone] = {"Passed": "good", "Undecided": "doubt", "Failed": "bad"}
         verdicts = View(
             "Verdicts",
             messages=[
-                Message(headline(comparison), tone),
+                Message(headline(comparison), tones[comparison.outcome]),
                 *(Message(f"! {warning}", "doubt") for warning in comparison.warnings),
                 Message("\n".join(summary_lines(comparison))),
             ],
@@ -153,7 +153,7 @@ def _verdict_table(
         cells = [Cell(details[index].title), tables.verdict_cell(row.verdict)]
         if change := entries[index].change:
             cells += [
-                Cell(metric_label(change.metric)),
+                Cell(change.label),
                 tables.number_cell(change.baseline, change.hint),
                 tables.number_cell(change.candidate, change.hint),
                 tables.change_cell(change),

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
+from nvbench_like.history.lapses import Lapse
+from nvbench_like.history.series import Series
 from nvbench_like.history.steps import MIN_POINTS, MIN_SIDE
 from nvbench_like.history.trends import VERDICTS, Finding, Timeline, Trend
 from nvbench_like.pages.model import Cell, Column, Table, TableRow
@@ -30,13 +32,16 @@ STEP_COLUMNS = [
 def name_of(trend: Trend) -> str:
     if (series := trend.series) is None:
         return WHOLE_SUITE
+    name = f"{state_name(series)} {metric_label(series.metric)}"
+    return f"{name} ({trend.variant})" if trend.variant else name
+
+
+def state_name(series: Series) -> str:
     name = series.state
     # Google Benchmark's names already start with the benchmark.
     if name.partition("/")[0] != series.benchmark:
         name = f"{series.benchmark} [{name}]" if name else series.benchmark
-    name = f"{series.executable}: {name}" if series.executable else name
-    name = f"{name} {metric_label(series.metric)}"
-    return f"{name} ({trend.variant})" if trend.variant else name
+    return f"{series.executable}: {name}" if series.executable else name
 
 
 def step_cells(timeline: Timeline, trend: Trend, finding: Finding) -> list[Cell]:
@@ -72,7 +77,29 @@ def coverage_notes(timelines: Sequence[Timeline]) -> Iterator[str]:
             )
 
 
-def check_lines(timelines: Sequence[Timeline], db: Path) -> Iterator[str]:
+def _lapse_lines(lapses: Sequence[Lapse]) -> Iterator[str]:
+    if lapses:
+        yield f"{counted(len(lapses), 'state')} without a time at the newest commit:"
+    for branch, series, reason, since, commits in lapses:
+        place = f"{series.device} on {branch}" if branch else series.device
+        length = counted(commits, "commit")
+        yield printable(f"  {state_name(series)}: {reason} since {since} ({length}; {place})")
+
+
+def _all_clear(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
+    lengths = [
+        np.isfinite(t.log_times).sum() for each in timelines for t in each.trends if t.series
+    ]
+    if not (checked := sum(length >= MIN_POINTS for length in lengths)):
+        return "Nothing was checked."
+    unmeasured = f", but no time for {counted(len(lapses), 'state')}" if lapses else ""
+    return (
+        f"No new slowdown in {checked:,} of {len(lengths):,} series{unmeasured}. "
+        f"A step shows once it has lasted about {MIN_SIDE} commits."
+    )
+
+
+def check_lines(timelines: Sequence[Timeline], lapses: Sequence[Lapse], db: Path) -> Iterator[str]:
     for timeline in timelines:
         series = sum(trend.series is not None for trend in timeline.trends)
         commits = counted(len(timeline.commits), "commit")
@@ -82,10 +109,11 @@ def check_lines(timelines: Sequence[Timeline], db: Path) -> Iterator[str]:
             table = Table("", [Column("State"), *STEP_COLUMNS], [TableRow(cells) for cells in rows])
             yield from table_lines(without_empty_columns(table))
         yield ""
+    yield from _lapse_lines(lapses)
     yield from map(printable, coverage_notes(timelines))
     slowdowns = [(t, finding.step) for t in timelines for _, finding in t.new_slowdowns()]
     if not slowdowns:
-        yield f"No new slowdown. A step shows once it has lasted about {MIN_SIDE} commits."
+        yield _all_clear(timelines, lapses)
         return
     timeline, step = slowdowns[0]
     # A creep's whole range would also accept every other step in it.
@@ -97,7 +125,7 @@ def check_lines(timelines: Sequence[Timeline], db: Path) -> Iterator[str]:
     )
 
 
-def check_json(timelines: Sequence[Timeline]) -> str:
+def check_json(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
     steps = [
         {
             "branch": timeline.branch,
@@ -118,4 +146,12 @@ def check_json(timelines: Sequence[Timeline]) -> str:
         for timeline in timelines
         for trend, finding in timeline.findings()
     ]
-    return json.dumps({"format": JSON_FORMAT, "steps": steps}, indent=2) + "\n"
+    unmeasured = [
+        {key: getattr(each.series, key) for key in ("device", "executable", "benchmark", "state")}
+        | {"branch": each.branch, "reason": each.reason, "since": each.since}
+        for each in lapses
+    ]
+    return (
+        json.dumps({"format": JSON_FORMAT, "steps": steps, "unmeasured": unmeasured}, indent=2)
+        + "\n"
+    )

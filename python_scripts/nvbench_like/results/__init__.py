@@ -18,6 +18,7 @@ from nvbench_like.results.metrics import (
     parse_metric,
 )
 from nvbench_like.results.model import (
+    FAILURES,
     Axis,
     Benchmark,
     Device,
@@ -40,6 +41,7 @@ __all__ = [
     "BUSY",
     "COLD",
     "CPU",
+    "FAILURES",
     "HOST",
     "REAL",
     "SPAN",

@@ -6,22 +6,26 @@ from pathlib import Path
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from nvbench_like.files import convert
 from nvbench_like.results import model
-from nvbench_like.results.metrics import REAL
+from nvbench_like.results.metrics import CPU, REAL
 from nvbench_like.results.model import Summary, Time, Value
 
 _SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3, "s": 1.0}
 _AGGREGATES = ("mean", "median", "stddev", "cv", "BigO", "RMS")
 _HINTS = {"bytes_per_second": "byte_rate", "items_per_second": "item_rate"}
-_BOOKKEEPING = {"family_index", "per_family_instance_index", "repetition_index", "threads"}
+_BOOKKEEPING = {"per_family_instance_index", "repetition_index", "threads"}
+_NEVER_NUMBERS = {"error_occurred", "error_message", "skipped", "skip_message", "aggregate_name"}
+"""A number under one of these keys is a counter of that name."""
 
 
 class _Row(Struct):
     """A row's own keys. Any other number in it is a counter."""
 
     name: str
+    family_index: int | None = None
     run_name: str | None = None
     run_type: str | None = None
     aggregate_name: str | None = None
@@ -36,23 +40,44 @@ class _Row(Struct):
     skip_message: str = ""
 
     @property
-    def seconds(self) -> float | None:
-        return None if self.real_time is None else self.real_time * _SECONDS[self.time_unit]
+    def status(self) -> model.Status:
+        return "failed" if self.error_occurred else "skipped" if self.skipped else "ok"
+
+    def seconds(self, metric: str) -> float | None:
+        time = self.real_time if metric == REAL else self.cpu_time
+        return None if time is None or self.status != "ok" else time * _SECONDS[self.time_unit]
+
+
+class _Cache(Struct):
+    type: str = ""
+    level: int = 0
+    size: int = 0
 
 
 class _Context(Struct):
     date: str = ""
     executable: str = ""
     library_version: str = ""
+    library_build_type: str = ""
+    num_cpus: int = 0
+    caches: list[_Cache] | None = None
+
+    @property
+    def processor(self) -> str:
+        """The file names no model, so what it does tell stands in. Its clock varies by itself."""
+        caches = [
+            f"L{c.level} {c.size >> 10} KiB" for c in self.caches or () if c.type != "Instruction"
+        ]
+        return ", ".join([f"{self.num_cpus} CPUs"] * bool(self.num_cpus) + caches)
 
 
 class _Document(Struct):
     context: _Context
-    benchmarks: list[_Row] | None
+    benchmarks: list[dict[str, Any]] | None
 
 
 class _Group(Struct):
-    """All rows of one name."""
+    """All rows of one name in one family."""
 
     repetitions: list[_Row] = []
     aggregates: dict[str, _Row] = {}
@@ -62,37 +87,54 @@ class _Group(Struct):
 def parse(document: Mapping[str, Any], path: Path) -> model.Run:
     parsed = convert(document, _Document, path)
     families: dict[str, list[model.State]] = {}
-    for name, group in _groups(parsed.benchmarks or [], document["benchmarks"] or []).items():
+    for (name, _), group in _groups(parsed.benchmarks or [], path):
         state = _state(name, group)
         families.setdefault(state.benchmark, []).append(state)
     context = parsed.context
     argv = [context.executable] if context.executable else []
+    build = {"cpu": context.processor, "build_type": context.library_build_type}
+    meta = model.Meta("google_benchmark", argv, context.library_version, context.date)
     return model.Run(
         path=path,
-        meta=model.Meta("google_benchmark", argv, context.library_version, context.date),
+        meta=replace(meta, **build),
         devices={},
         benchmarks=[model.Benchmark(name, _axes(s), s) for name, s in families.items()],
     )
 
 
-def _groups(rows: Sequence[_Row], entries: Sequence[Mapping[str, Any]]) -> dict[str, _Group]:
+def _groups(
+    entries: Sequence[Mapping[str, Any]], path: Path
+) -> list[tuple[tuple[str, int], _Group]]:
+    """By name and family. Namesakes are in the order of their families, however they were run."""
+    own = [
+        {k: v for k, v in e.items() if k not in _NEVER_NUMBERS or not _is_number(v)}
+        for e in entries
+    ]
+    rows = [convert(entry, _Row, f"{path}: row {n}") for n, entry in enumerate(own, 1)]
     names = {row.name for row in rows}
-    groups: dict[str, _Group] = {}
+    groups: dict[tuple[str, int], _Group] = {}
     for row, entry in zip(rows, entries, strict=True):
         name, aggregate = _split_aggregate(row, names)
         if aggregate in ("BigO", "RMS"):
             continue
-        group = groups.setdefault(name, _Group())
+        group = groups.setdefault((name, row.family_index or 0), _Group())
         if aggregate:
             group.aggregates[aggregate] = row
         else:
             group.repetitions.append(row)
-        if not aggregate or (aggregate == "mean" and not group.repetitions):
+        if (not aggregate and row.status == "ok") or (
+            aggregate == "mean" and not group.repetitions
+        ):
             for key, value in entry.items():
-                is_counter = key not in _Row.__struct_fields__ and key not in _BOOKKEEPING
-                if is_counter and type(value) in (int, float) and abs(value) < 1e300:
+                is_own = key in _Row.__struct_fields__ and key not in _NEVER_NUMBERS
+                if not (is_own or key in _BOOKKEEPING) and _is_number(value) and abs(value) < 1e300:
                     group.counters.setdefault(key, []).append(value)
-    return groups
+    first = {name: place for place, (name, _) in reversed(list(enumerate(groups)))}
+    return sorted(groups.items(), key=lambda item: (first[item[0][0]], item[0][1]))
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
 
 
 def _split_aggregate(row: _Row, names: set[str]) -> tuple[str, str]:
@@ -109,15 +151,23 @@ def _split_aggregate(row: _Row, names: set[str]) -> tuple[str, str]:
 
 def _state(name: str, group: _Group) -> model.State:
     family, *arguments = name.split("/")
-    samples = [row.seconds for row in group.repetitions if row.seconds is not None]
-    time = _time_of_samples(samples) if samples else _time_of_aggregates(group.aggregates)
+    samples = {
+        metric: [t for row in group.repetitions if (t := row.seconds(metric)) is not None]
+        for metric in (REAL, CPU)
+    }
+    times = {
+        metric: time
+        for metric, own in samples.items()
+        if (time := _time_of_samples(own) if own else _time_of_aggregates(group.aggregates, metric))
+    }
+    lost = min(
+        (r for r in group.repetitions if r.status != "ok"), key=lambda r: r.status, default=None
+    )
+    reason = (lost.error_message or lost.skip_message) if lost else ""
     status: model.Status = "ok"
-    reason = ""
-    if failed := next((row for row in group.repetitions if row.error_occurred), None):
-        status, reason = "failed", failed.error_message
-    elif skipped := next((row for row in group.repetitions if row.skipped), None):
-        status, reason = "skipped", skipped.skip_message
-    elif time is None:
+    if lost and not samples[REAL]:
+        status = lost.status
+    elif REAL not in times:
         status, reason = "skipped", "no real_time"
     return model.State(
         benchmark=family,
@@ -126,12 +176,13 @@ def _state(name: str, group: _Group) -> model.State:
         axis_values=_axis_values(arguments),
         status=status,
         reason=reason,
-        times={REAL: time} if time and status == "ok" else {},
+        times=times if status == "ok" else {},
         summaries={
             tag: Summary(tag, tag, sum(values) / len(values), _HINTS.get(tag, ""))
             for tag, values in group.counters.items()
         },
-        samples=samples if status == "ok" else (),
+        samples=samples[REAL],
+        repetitions=[row.status for row in group.repetitions] if lost and status == "ok" else (),
     )
 
 
@@ -144,13 +195,13 @@ def _time_of_samples(samples: Sequence[float]) -> Time:
     return Time(mean=mean, noise=stdev / mean, count=count)
 
 
-def _time_of_aggregates(aggregates: Mapping[str, _Row]) -> Time | None:
+def _time_of_aggregates(aggregates: Mapping[str, _Row], metric: str) -> Time | None:
     row = aggregates.get("mean")
-    if row is None or row.seconds is None:
+    if row is None or (mean := row.seconds(metric)) is None:
         return None
-    stdev = aggregates["stddev"].seconds if "stddev" in aggregates else None
-    noise = stdev / row.seconds if stdev is not None and row.seconds > 0 else None
-    return Time(mean=row.seconds, noise=noise, count=row.repetitions)
+    stdev = aggregates["stddev"].seconds(metric) if "stddev" in aggregates else None
+    noise = stdev / mean if stdev is not None and mean > 0 else None
+    return Time(mean=mean, noise=noise, count=row.repetitions)
 
 
 def _axis_values(arguments: Sequence[str]) -> dict[str, Value]:

@@ -8,8 +8,11 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from nvbench_like.results.metrics import BATCH, COLD, SUSTAINED, parse_metric
+
 Value = int | float | str
 Status = Literal["ok", "skipped", "failed", "crashed", "timed_out", "not_run"]
+FAILURES = ("failed", "crashed", "timed_out")
 
 
 class Time(Struct, frozen=True, gc=False):
@@ -80,7 +83,7 @@ class State(Struct, frozen=True):
     axis_values: Mapping[str, Value]
     status: Status
     reason: str = ""
-    """Why the status is not `ok`."""
+    """Why the status, or that of a repetition, is not `ok`."""
     times: Mapping[str, Time] = {}
     """By metric, such as `COLD`, with the headline first."""
     summaries: Mapping[str, Summary] = {}
@@ -97,6 +100,8 @@ class State(Struct, frozen=True):
     cache: str = ""
     graph: bool = False
     stopping_criterion: str = ""
+    repetitions: Sequence[Status] = ()
+    """Only if some of Google Benchmark's repetitions have a time and some do not."""
 
     @property
     def headline(self) -> str | None:
@@ -105,7 +110,25 @@ class State(Struct, frozen=True):
 
     @property
     def has_failed(self) -> bool:
-        return self.status in ("failed", "crashed", "timed_out")
+        return self.status in FAILURES
+
+    def voided_by(self, metric: str) -> str:
+        """The kind of warning which says that this time does not measure the work, if any."""
+        for warning in self.warnings:
+            if warning.kind in ("other_stream", "nothing_launched") and (
+                warning.metric == metric or self._shares_events(warning.metric, metric)
+            ):
+                return warning.kind
+        return ""
+
+    def _shares_events(self, warned: str, metric: str) -> bool:
+        """Events miss the same work in all times of one `exec` and implementation."""
+        source, own = parse_metric(warned or COLD), parse_metric(metric)
+        if not (source and own and own.whole in (COLD, BATCH, SUSTAINED)):
+            return False
+        first, second = (self.times.get(each, Time()) for each in (warned, metric))
+        is_sibling = (first.exec, source.candidate) == (second.exec, own.candidate)
+        return is_sibling and source.prefix == COLD
 
 
 class Axis(Struct, frozen=True):
@@ -143,6 +166,8 @@ class Meta(Struct, frozen=True):
     method: str = ""
     build: str = ""
     labels: Mapping[str, str] = {}
+    build_type: str = ""
+    """Of Google Benchmark's library."""
 
     @property
     def executable(self) -> str:

@@ -16,6 +16,9 @@ def render_junit(comparison: Comparison) -> str:
             case = ElementTree.SubElement(suite, "testcase", classname="suite shift", name=name)
             message = f"the median state changed by {phrases.format_change(shift.change)}"
             ElementTree.SubElement(case, "failure", type="slower", message=message)
+    if comparison.strict and comparison.is_in_doubt:
+        case = ElementTree.SubElement(suite, "testcase", classname="suite", name="two builds")
+        ElementTree.SubElement(case, "failure", type="unsure", message="the sides share code")
     seen: Counter[tuple[str, str]] = Counter()
     for row in comparison.rows:
         _add_case(suite, row, comparison.strict, seen)

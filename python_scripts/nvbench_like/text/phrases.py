@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nvbench_like.results import metric_label
-from nvbench_like.verdict.model import FAILED, UNDECIDED, Change, Comparison, Row, Shift, Verdict
+from nvbench_like.verdict.model import Change, Comparison, Row, Shift, Verdict
+from nvbench_like.words import counted
 
 _DECIMAL = ("", "K", "M", "G", "T", "P")
 _UNITS: dict[str, tuple[float, int, Sequence[str]]] = {
@@ -102,7 +102,7 @@ def row_cells(row: Row, every_metric: bool = False) -> Iterator[Cells]:
 
 def _with_change(cells: Cells, change: Change) -> Cells:
     return cells._replace(
-        metric=printable(metric_label(change.metric)),
+        metric=printable(change.label),
         baseline=format_value(change.baseline, change.hint),
         candidate=format_value(change.candidate, change.hint),
         change=format_change(change.change),
@@ -111,14 +111,15 @@ def _with_change(cells: Cells, change: Change) -> Cells:
 
 
 def headline(comparison: Comparison) -> str:
-    outcome = {FAILED: "Failed", UNDECIDED: "Undecided"}.get(comparison.exit_code, "Passed")
     names: dict[Verdict, str] = {}
     if not any(row.fails for row in comparison.rows if row.verdict == "failed"):
         names["failed"] = "failed on both sides"
     counts = [f"{count:,} {names.get(v, v)}" for v, count in comparison.counts.items()]
     if any(shift.fails for shift in comparison.shifts):
         counts.insert(0, "the suite as a whole is slower")
-    return f"{outcome}: {', '.join(counts)} ({comparison.evidence})."
+    cleared, due = comparison.cleared
+    share = f"{cleared:,} of {counted(due, 'state')} cleared"
+    return f"{comparison.outcome}: {share}; {', '.join(counts)} ({comparison.evidence})."
 
 
 def summary_lines(comparison: Comparison) -> list[str]:
@@ -130,7 +131,7 @@ def summary_lines(comparison: Comparison) -> list[str]:
     ]
     if (resolution := comparison.resolution) is not None:
         lines.append(
-            "Smallest slowdown that this evidence could have shown, in the median state: "
+            "Smallest slowdown that would be flagged 19 times in 20, in the median state: "
             f"{format_change(resolution).removeprefix('+')}."
         )
     return [*lines, *comparison.notes]

@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.style import Style
 
 from nvbench_like.text import phrases
-from nvbench_like.verdict.model import PASSED, Comparison
+from nvbench_like.verdict.model import Comparison
 
 _STYLES = {
     "verdict": "bold",
@@ -18,6 +18,9 @@ _STYLES = {
     "faster": "green",
     "new": "cyan",
     "skipped": "dim",
+    "Passed": "bold green",
+    "Undecided": "bold yellow",
+    "Failed": "bold red",
 }
 _WIDEST_PADDING = 100
 """One very long name must not pad every other line to its length."""
@@ -36,7 +39,7 @@ def render_terminal(comparison: Comparison, color: bool = False, display: str = 
     output = [paint(line, _STYLES.get(c[0], "")) for line, c in zip(aligned, table, strict=True)]
     output += ["", *phrases.summary_lines(comparison)]
     output += [paint(f"Warning: {phrases.printable(w)}", "yellow") for w in comparison.warnings]
-    style = "bold green" if comparison.exit_code == PASSED else "bold red"
+    style = _STYLES[comparison.outcome]
     return "\n".join([*output, paint(phrases.headline(comparison), style), ""])
 
 

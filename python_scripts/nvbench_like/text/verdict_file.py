@@ -14,6 +14,8 @@ def render_json(comparison: Comparison) -> str:
         "format": FORMAT,
         "exit_code": comparison.exit_code,
         "evidence": comparison.evidence,
+        "outcome": comparison.outcome.lower(),
+        "cleared": comparison.cleared[0],
         "counts": comparison.counts,
         "resolution": comparison.resolution,
         "shifts": [
@@ -45,13 +47,13 @@ def _state(row: Row) -> dict[str, object]:
         "device": row.device,
         "axis_values": {name: _spellable(value) for name, value in state.axis_values.items()},
         "p90_change": row.tail,
-        "metrics": [_change(change) | {"estimate": change.estimate} for change in row.changes],
+        "metrics": [_change(change) for change in row.changes],
     }
 
 
 def _change(change: Change) -> dict[str, object]:
     keys = ("metric", "verdict", "change", "low", "high", "baseline", "candidate", "resolution")
-    return {key: getattr(change, key) for key in keys}
+    return {key: getattr(change, key) for key in (*keys, "estimate")}
 
 
 def _spellable(value: Value) -> Value:

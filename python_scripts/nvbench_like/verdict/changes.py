@@ -33,7 +33,11 @@ def _judged_change(series: Series, verdict: Verdict, *sizes: float, advise: Advi
     high = fraction(change + margin)
     advice = ""
     if math.isnan(change):
-        advice = "a value is absent, not positive or not finite; check the benchmark"
+        advice = _why_no_value(series)
+    elif series.work_ratio != 1:
+        verdict = _if_the_rate_agrees(series, verdict, change)
+    elif series.is_guard and verdict in ("slower", "suspect", "unsure"):
+        advice = "the mean rose by more than the typical time; look for calls that stall"
     elif verdict in ("suspect", "unsure"):
         advice = advise(series, verdict, math.inf if high is None else high)
     baseline = _centre(series.values(series.match.baseline))
@@ -53,7 +57,24 @@ def _judged_change(series: Series, verdict: Verdict, *sizes: float, advise: Advi
         resolution=fraction(resolution),
         hint=series.hint,
         advice=advice,
+        is_guard=series.is_guard,
     )
+
+
+def _why_no_value(series: Series) -> str:
+    states = [state for _, state in (*series.match.baseline, *series.match.candidate)]
+    if kind := max(state.voided_by(series.metric) for state in states):
+        return f"a time with the warning {kind} is no evidence"
+    return "a value is absent, not positive or not finite; check the benchmark"
+
+
+def _if_the_rate_agrees(series: Series, verdict: Verdict, change: float) -> Verdict:
+    """With other work, a longer time alone is no slowdown and a shorter one no gain."""
+    for_each_item = change - math.log(series.work_ratio)
+    bound = max(math.log1p(series.threshold), 1e-9)
+    if verdict in ("slower", "suspect") and for_each_item >= bound:
+        return verdict
+    return verdict if verdict == "faster" and for_each_item <= -bound else "unsure"
 
 
 def _centre(values: Sequence[float]) -> float | None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -9,7 +10,14 @@ from nvbench_like.errors import InputError
 from nvbench_like.verdict import tables
 from nvbench_like.verdict.changes import describe_changes, fraction
 from nvbench_like.verdict.conditions import doubts, unlike_conditions
-from nvbench_like.verdict.judgement import SAME, UNSURE, Judgement
+from nvbench_like.verdict.judgement import (
+    BLATANT,
+    SLOWER,
+    SUSPECT,
+    Judgement,
+    chance_of_each,
+    slow_bound,
+)
 from nvbench_like.verdict.matching import Match, SuiteRun, describe, match_states
 from nvbench_like.verdict.model import Comparison, Shift, Verdict
 from nvbench_like.verdict.noise import Variance
@@ -18,9 +26,12 @@ from nvbench_like.verdict.profile import Profile
 from nvbench_like.verdict.rows import make_rows
 from nvbench_like.verdict.separate import Group, judge_group
 from nvbench_like.verdict.series import Series, collect_series
+from nvbench_like.verdict.spikes import FEWEST_RUNS, judge_against_history
 from nvbench_like.words import counted
 
 _ENOUGH_RUNS = 5
+_NEW_STALL = 4
+"""Times the baseline's excess of its mean over its typical time."""
 
 
 def compare_runs(
@@ -33,16 +44,17 @@ def compare_runs(
     series = collect_series(matches, policy)
     require_overlap(matches, series, describe(baseline, candidate))
     known = (profile or Profile()).variances(series)
-    judgement, shifts = judge_series(series, known)
+    is_history = baseline[0].is_stored
+    judgement, shifts = judge_series(series, known, is_history)
     warnings = doubts(matches, series, policy)
     warnings += copied_runs(baseline) + copied_runs(candidate)
     if _contents(baseline) == _contents(candidate):
         warnings.append("Both sides hold the very same measurements. Is one a copy of the other?")
-        has_noise = np.isfinite(judgement.change + tables.errors(series))
-        judgement.verdict[(judgement.verdict == UNSURE) & has_noise] = SAME
-    if profile and (unknown := int((known.dof == 0).sum())):
-        warnings.append(f"The noise profile lacks {unknown} of the {len(series)} values compared.")
-    rows = make_rows(matches, series, describe_changes(series, judgement, _advise), policy)
+    dof = known.dof[~tables.guards(series)]
+    if profile and (unknown := int((dof == 0).sum())):
+        warnings.append(f"The noise profile lacks {unknown} of the {len(dof)} values compared.")
+    advise = _advise_on_history if is_history else _advise
+    rows = make_rows(matches, series, describe_changes(series, judgement, advise), policy)
     runs = len(baseline), len(candidate)
     evidence = f"{counted(runs[0], 'run')} against {runs[1]}"
     return Comparison(
@@ -55,23 +67,48 @@ def compare_runs(
     )
 
 
-def judge_series(series: Sequence[Series], known: Variance) -> tuple[Judgement, list[Shift]]:
+def judge_series(
+    series: Sequence[Series], known: Variance, is_history: bool = False
+) -> tuple[Judgement, list[Shift]]:
     baseline, candidate = tables.scores(series, False), tables.scores(series, True)
     usable = np.isfinite(baseline).any(axis=0) & np.isfinite(candidate).any(axis=0)
-    error, threshold, group = (
-        tables.errors(series),
-        tables.thresholds(series),
-        tables.groups(series),
-    )
+    error, threshold = tables.errors(series), tables.thresholds(series)
+    group, is_guard = tables.groups(series), tables.guards(series)
     judgement, shifts = Judgement.undecided(len(series)), []
     for number in np.unique(group[usable]):
         own = np.flatnonzero(usable & (group == number))
+        first, earlier = series[own[0]], baseline[:, own]
+        earlier = earlier[np.isfinite(earlier).any(axis=1)]
         profile = Variance(known.value[own], known.dof[own])
-        part = Group(baseline[:, own], candidate[:, own], error[own], threshold[own], profile)
-        outcome = judge_group(part, tests=int(usable.sum()))
+        chance = chance_of_each(is_guard[usable], first.is_guard)
+        part = Group(
+            earlier, candidate[:, own], error[own], threshold[own], profile, chance, first.is_guard
+        )
+        has_past = is_history and len(earlier) >= FEWEST_RUNS
+        outcome = judge_against_history(part) if has_past else judge_group(part)
         judgement.assign(own, outcome.judgement)
-        shifts.append(suite_shift(series[own[0]], outcome.shift, len(own), outcome.shift_fails))
+        if first.tells_of_suite:
+            shifts.append(suite_shift(first, outcome.shift, len(own), outcome.shift_fails))
+    for position in np.flatnonzero(is_guard & (judgement.change >= slow_bound(threshold))).tolist():
+        if judgement.verdict[position] != SLOWER and _began_to_stall(series[position]):
+            is_large = judgement.change[position] >= BLATANT
+            judgement.verdict[position] = SLOWER if is_large else SUSPECT
     return judgement, shifts
+
+
+def _began_to_stall(series: Series) -> bool:
+    """Slow samples that recur are no outliers, though they make the mean look as uncertain.
+
+    A history or an old file has no such warning, so the baseline's own mean must agree.
+    """
+    warned, excess = [], []
+    for side in (series.match.baseline, series.match.candidate):
+        states = [state for _, state in side if math.isfinite(series.score(state))]
+        kinds = ({w.kind for w in s.warnings if w.metric in ("", series.metric)} for s in states)
+        warned.append(["stalls" in each for each in kinds])
+        times = [state.times[series.metric] for state in states]
+        excess.append(median((t.mean or 0) / (t.typical or math.nan) - 1 for t in times))
+    return all(warned[1]) and not any(warned[0]) and excess[1] > _NEW_STALL * max(excess[0], 0)
 
 
 def suite_shift(first: Series, logarithm: float, states: int, fails: bool = False) -> Shift:
@@ -83,6 +120,7 @@ def suite_shift(first: Series, logarithm: float, states: int, fails: bool = Fals
 def require_overlap(matches: Sequence[Match], series: Sequence[Series], where: str) -> None:
     """A comparison of nothing must not pass. One in which everything broke fails by its rows."""
     if series:
+        _require_values(matches, series, where)
         return
     common = [match for match in matches if match.baseline and match.candidate]
     if not common:
@@ -96,6 +134,21 @@ def require_overlap(matches: Sequence[Match], series: Sequence[Series], where: s
         differences = " ".join(unlike_conditions(measured))
         raise InputError(f"{where} have no kind of time in common. {differences}".strip())
     raise InputError(f"{where}: no state was measured on both sides; all failed or were skipped")
+
+
+def _require_values(matches: Sequence[Match], series: Sequence[Series], where: str) -> None:
+    """A time that the executable calls void is left to the rows, which fail or say why not."""
+    if any(state.has_failed for match in matches for _, state in match.candidate):
+        return
+    for name in ("candidate", "baseline"):
+        runs = ((each, state) for each in series for _, state in getattr(each.match, name))
+        if not any(
+            each.estimate == "counter"
+            or state.voided_by(each.metric)
+            or math.isfinite(each.score(state))
+            for each, state in runs
+        ):
+            raise InputError(f"{where}: every time of the {name} is zero, negative or not finite")
 
 
 def copied_runs(side: Sequence[SuiteRun]) -> list[str]:
@@ -121,6 +174,12 @@ def _advise(series: Series, verdict: Verdict, _high: float) -> str:
     if verdict == "unsure" and any(math.isnan(series.error(state)) for _, state in last_runs):
         return "its noise is unknown; take more samples, or rerun interleaved"
     return "rerun interleaved"
+
+
+def _advise_on_history(series: Series, verdict: Verdict, high: float) -> str:
+    if verdict == "suspect":
+        return "may be a spike, or from a recent commit; rerun interleaved"
+    return _advise(series, verdict, high)
 
 
 def _notes(runs: int, has_profile: bool, any_undecided: bool) -> list[str]:

@@ -1,8 +1,9 @@
 """Reasons to doubt a comparison as a whole."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from nvbench_like.verdict.differences import clock_words, unlike_clocks
 from nvbench_like.verdict.matching import Match
 from nvbench_like.verdict.model import Measurement
 from nvbench_like.verdict.policy import Policy
@@ -11,13 +12,32 @@ from nvbench_like.words import counted
 
 
 def doubts(matches: Sequence[Match], series: Sequence[Series], policy: Policy) -> list[str]:
-    idle_rules = [
-        f"Threshold rule {number} (benchmark {rule.benchmark!r}, state {rule.state!r}, metric "
-        f"{rule.metric!r}) matches nothing that was compared."
-        for number, rule in enumerate(policy.thresholds.rules, 1)
-        if not any(rule.covers(each.match.candidate[-1].state, each.metric) for each in series)
-    ]
-    return unlike_conditions(matches) + idle_rules
+    return [*unlike_conditions(matches), *_clock_warning(matches), *_idle_rules(series, policy)]
+
+
+def _idle_rules(series: Sequence[Series], policy: Policy) -> Iterator[str]:
+    thresholds = policy.thresholds
+    compared = [(s.match.candidate[-1].state, s.metric) for s in series] if thresholds.rules else []
+    used = {id(thresholds.rule_for(*each)) for each in compared}
+    for number, rule in enumerate(thresholds.rules, 1):
+        if id(rule) not in used:
+            fault = "matches nothing that was compared"
+            if any(rule.covers(*each) for each in compared):
+                fault = "never applies, because earlier rules cover all that it matches"
+            yield (
+                f"Threshold rule {number} (benchmark {rule.benchmark!r}, state {rule.state!r}, "
+                f"metric {rule.metric!r}) {fault}."
+            )
+
+
+def _clock_warning(matches: Sequence[Match]) -> Iterator[str]:
+    sides = (([s for _, s in m.baseline], [s for _, s in m.candidate]) for m in matches)
+    if clocks := [pair for before, after in sides if (pair := unlike_clocks(before, after))]:
+        widest = max(clocks, key=lambda pair: max(pair) / min(pair))
+        yield (
+            f"The SM clock differs in {counted(len(clocks), 'state')}, by as much as "
+            f"{clock_words(*widest)}. Try --lock-gpu-clocks base."
+        )
 
 
 def unlike_conditions(matches: Sequence[Match]) -> list[str]:
@@ -41,7 +61,16 @@ def unlike_conditions(matches: Sequence[Match]) -> list[str]:
     ]
 
 
-_NAMES = ("method", "CPU", "GPU", "timer", "cache mode", "launch mode")
+_NAMES = (
+    "method",
+    "processor",
+    "GPU",
+    "timer",
+    "cache mode",
+    "launch mode",
+    "build type",
+    "version of Google Benchmark",
+)
 _REMEDIES = {"method": " Measure with --method nvbench to compare with NVBench's results."}
 
 
@@ -49,7 +78,8 @@ def _conditions(measurement: Measurement) -> tuple[str, ...]:
     """In the order of `_NAMES`; empty where unknown or beside the point."""
     run, state = measurement
     if state.device is None:
-        return run.meta.method, run.meta.cpu, "", "", "", ""
+        version = run.meta.version if run.meta.tool == "google_benchmark" else ""
+        return run.meta.method, run.meta.cpu, "", "", "", "", run.meta.build_type, version
     is_nvbench = run.meta.tool == "nvbench"
     return (
         run.meta.method,
@@ -58,4 +88,6 @@ def _conditions(measurement: Measurement) -> tuple[str, ...]:
         "events" if is_nvbench else state.timer,
         "dirty" if is_nvbench else state.cache,
         "graph" if state.graph else "stream",
+        "",
+        "",
     )

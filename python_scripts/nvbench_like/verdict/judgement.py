@@ -6,13 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nvbench_like.verdict.model import VERDICTS
-from nvbench_like.verdict.noise import Floats, Mask, t_above
+from nvbench_like.verdict.noise import ALPHA, Floats, Mask, t_above
 
 SLOWER, SUSPECT, UNSURE, FASTER, SAME = (
     VERDICTS.index(name) for name in ("slower", "suspect", "unsure", "faster", "same")
 )
 BLATANT = float(np.log(1.1)) - 1e-9
 """On thin evidence a slowdown is only suspect, unless it is this large."""
+MEAN_FLOOR = 0.05
+"""The lowest threshold of a mean that is judged beside a typical time."""
+_MEANS_SHARE = 0.1
+"""Of the chance of a false alarm. A stall is large, so it needs little."""
+_WIDEST_SLACK = 0.005
 
 
 @dataclass(frozen=True)
@@ -49,5 +54,20 @@ def slow_bound(threshold: Floats) -> Floats:
 
 
 def same_bound(threshold: Floats) -> Floats:
-    """A series is the same once it is surely below this."""
-    return np.log1p(2 * threshold)
+    return np.log1p(threshold + np.minimum(threshold, _WIDEST_SLACK))
+
+
+def clears(change: Floats, upper: Floats, threshold: Floats, is_guard: Mask | bool) -> Mask:
+    """Outliers would make a mean slow to clear, so it only has to be estimated below its floor."""
+    return (change < slow_bound(threshold)) & (is_guard | (upper < same_bound(threshold)))
+
+
+def resolution(needed: Floats, error: Floats, dof: Floats, threshold: Floats) -> Floats:
+    """A slowdown of just `needed` is flagged only half the time; this one 19 times in 20."""
+    return np.maximum(needed + t_above(0.05, dof) * error, same_bound(threshold))
+
+
+def chance_of_each(is_guard: Mask, of_guards: bool) -> float:
+    """Shares out the suite's chance of a false alarm over its series."""
+    share = _MEANS_SHARE if of_guards else 1 - _MEANS_SHARE * bool(is_guard.any())
+    return ALPHA * share / max(int((is_guard == of_guards).sum()), 1)

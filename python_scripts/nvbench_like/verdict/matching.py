@@ -22,6 +22,8 @@ class SuiteRun(Struct, frozen=True):
     path: Path
     runs: Sequence[Run]
     is_folder: bool = False
+    is_stored: bool = False
+    """From a history, whose runs come oldest first."""
 
     @classmethod
     def of(cls, run: Run) -> "SuiteRun":

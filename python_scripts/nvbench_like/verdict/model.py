@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
-from nvbench_like.results import Run, State
+from nvbench_like.results import Run, State, metric_label
 
 Verdict = Literal[
     "slower", "failed", "missing", "suspect", "unsure", "faster", "new", "skipped", "same"
@@ -39,11 +39,17 @@ class Change(Struct, frozen=True):
     high: float | None = None
     """`low` to `high` is the 95% interval of `change`."""
     resolution: float | None = None
-    """The smallest slowdown that this evidence would have flagged."""
+    """The smallest slowdown that this evidence would have flagged 19 times in 20."""
     hint: str = "duration"
     """The unit of the values, as a summary's hint."""
     advice: str = ""
     """What to do next, if undecided; or how the verdict was reached, if unusually."""
+    is_guard: bool = False
+    """The mean of a time whose typical value has a milder verdict."""
+
+    @property
+    def label(self) -> str:
+        return metric_label(self.metric) + " mean" * self.is_guard
 
 
 class Row(Struct, frozen=True):
@@ -104,6 +110,22 @@ class Comparison(Struct, frozen=True):
     notes: Sequence[str] = ()
     """Sentences on how far the evidence reaches and what to do next."""
     strict: bool = False
+    is_in_doubt: bool = False
+    """A warning says that the sides may have run the same code, so no pass is earned."""
+
+    @property
+    def cleared(self) -> tuple[int, int]:
+        """How many states were shown to be no slower, of those that the baseline could judge."""
+        due = [row for row in self.rows if row.undecided or row.verdict not in ("new", "skipped")]
+        cleared = sum(row.verdict in ("same", "faster") for row in due)
+        return 0 if self.is_in_doubt else cleared, len(due)
+
+    @property
+    def outcome(self) -> Literal["Passed", "Undecided", "Failed"]:
+        if self.exit_code == FAILED:
+            return "Failed"
+        cleared, due = self.cleared
+        return "Passed" if 0 < cleared == due else "Undecided"
 
     @property
     def counts(self) -> dict[Verdict, int]:
@@ -122,4 +144,5 @@ class Comparison(Struct, frozen=True):
     def exit_code(self) -> int:
         if any(row.fails for row in self.rows) or any(shift.fails for shift in self.shifts):
             return FAILED
-        return UNDECIDED if self.strict and any(row.undecided for row in self.rows) else PASSED
+        is_open = self.is_in_doubt or any(row.undecided for row in self.rows)
+        return UNDECIDED if self.strict and is_open else PASSED

@@ -74,3 +74,11 @@ def moderated(variance: Variance, typical: float | None) -> Variance:
     dof = variance.dof + PRIOR_DOF
     blend = (variance.value * variance.dof + typical * PRIOR_DOF) / dof
     return Variance(np.maximum(variance.value, blend), dof)
+
+
+def column_medians(values: Floats) -> Floats:
+    """Unlike `np.nanmedian`, this is quick, and quiet about a column without values."""
+    count, columns = np.isfinite(values).sum(axis=0), np.arange(values.shape[1])
+    ordered = np.sort(values, axis=0)  # NaN sorts last.
+    medians: Floats = (ordered[(count - 1) // 2, columns] + ordered[count // 2, columns]) / 2
+    return medians

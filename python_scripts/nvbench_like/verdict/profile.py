@@ -49,7 +49,8 @@ class Profile(Struct, frozen=True):
         for each in series:
             place = each.match.place
             rest = place.device, place.key, each.metric
-            found.append(known.get((place.file, *rest)) or known.get((None, *rest), (0.0, 0)))
+            own = known.get((place.file, *rest)) or known.get((None, *rest))
+            found.append(own if own and not each.is_guard else (0.0, 0))
         return Variance(*np.array(found, float).reshape(-1, 2).T)
 
     def describe(self) -> str:
@@ -65,6 +66,7 @@ def learn_profile(series: Sequence[Series], both_sides: bool) -> Profile | None:
 
     None if no state was measured twice.
     """
+    series = [each for each in series if not each.is_guard]
     baseline, candidate = tables.scores(series, False), tables.scores(series, True)
     group = tables.groups(series)
     entries = []

@@ -1,5 +1,6 @@
 """The rule for interleaved rounds, which looks at the evidence as it grows."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,8 +15,10 @@ from nvbench_like.verdict.judgement import (
     SUSPECT,
     UNSURE,
     Judgement,
+    chance_of_each,
+    clears,
     interval_margin,
-    same_bound,
+    resolution,
     slow_bound,
 )
 from nvbench_like.verdict.noise import Floats, Mask, Variance, t_above
@@ -26,6 +29,7 @@ _ROUNDS_TO_FAIL = 8
 """A state that is slow in some processes only can look steadily slower for fewer rounds."""
 _ROUNDS_TO_TRIM = 16
 _CHANCES_TO_FAIL = sum((look >= _ROUNDS_TO_FAIL) + (look >= _ROUNDS_TO_TRIM) for look in LOOKS)
+_WELL_OVER = 0.01
 _DISTURBED = 1.5
 """A difference of more than this many times the median size."""
 
@@ -35,7 +39,7 @@ class Differences(NamedTuple):
 
     usual: Floats
     fastest: Floats
-    """Of the fastest samples, which a busy CPU disturbs least. `usual` where those are unfit."""
+    """Of what a busy CPU disturbs least: see `Series.fastest_score`. `usual` where nothing fits."""
 
 
 class _Estimate(NamedTuple):
@@ -48,14 +52,18 @@ class _Estimate(NamedTuple):
 class SequentialTest:
     """Judges the differences between candidate and baseline, and retires what is decided."""
 
-    def __init__(self, threshold: Floats, group: NDArray[np.int_], state: NDArray[np.int_]) -> None:
+    def __init__(
+        self, threshold: Floats, group: NDArray[np.int_], state: NDArray[np.int_], is_guard: Mask
+    ) -> None:
         """Each argument has an entry for each series. Series of one `group` have like noise."""
         self._threshold = threshold
         self._groups = [np.flatnonzero(group == number) for number in np.unique(group)]
         self._state = state
+        self._is_guard = is_guard
         self._differences: list[Floats] = []
         self._fastest: list[Floats] = []
-        self._typical: list[float | None] | None = None
+        self._typical: list[list[float | None]] = []
+        """Each group's usual variance, of either kind of difference."""
         self.judgement = Judgement.undecided(len(threshold))
         self.open: Mask = np.ones(len(threshold), bool)
         """The series that need more rounds."""
@@ -78,13 +86,18 @@ class SequentialTest:
 
     def _look(self, is_last: bool) -> None:
         differences = np.array(self._differences)
-        every = self._estimate(differences)
+        # Fixed at the first look: later, only the noisy series are left.
+        self._typical = self._typical or [
+            self._typical_variances(np.array(each)) for each in (self._differences, self._fastest)
+        ]
+        every = self._estimate(differences, self._typical[0])
         upper = every.change + t_above(0.01, every.dof) * every.error
         look = self._test_for_change(every, is_last)
         if self.rounds >= _ROUNDS_TO_TRIM:
             self._see_through_disturbances(look, differences)
         # Only all rounds together can clear a series: its slow ones may be the regression.
-        passes = (upper < same_bound(self._threshold)) & (every.rounds >= LOOKS[0])
+        passes = clears(every.change, upper, self._threshold, self._is_guard)
+        passes &= (every.rounds >= LOOKS[0]) & (self._is_guard | self._is_not_well_over(every))
         look.verdict[(look.verdict == UNSURE) & passes] = SAME
         self.judgement.assign(self.open, look.select(self.open))
 
@@ -92,8 +105,17 @@ class SequentialTest:
         seems_faster = (upper < 0) & (every.change <= -slow_bound(self._threshold))
         decided = np.isin(look.verdict, (SLOWER, FASTER)) | ((look.verdict == SAME) & ~seems_faster)
         slower_states = self._state[self.judgement.verdict == SLOWER]
-        has_dried_up = np.isnan(differences[-LOOKS[0] :]).all(axis=0)
-        self.open &= ~(decided | np.isin(self._state, slower_states) | has_dried_up | is_last)
+        has_dried_up = np.isnan(differences[-_ROUNDS_TO_FAIL:]).all(axis=0)
+        ended = np.isin(self._state, slower_states) | has_dried_up | is_last
+        # A mean is cleared on little evidence, so it is watched for as long as its state runs.
+        running = self._state[self.open & ~decided & ~ended & ~self._is_guard]
+        decided &= ~(self._is_guard & (look.verdict == SAME) & np.isin(self._state, running))
+        self.open &= ~(decided | ended)
+
+    def _is_not_well_over(self, estimate: _Estimate) -> Mask:
+        """Each look is another chance for a noisy series to pass by luck, so this is surer."""
+        upper = estimate.change + t_above(0.01 / len(LOOKS), estimate.dof) * estimate.error
+        return upper < np.log1p(self._threshold + _WELL_OVER)
 
     def _see_through_disturbances(self, look: Judgement, differences: Floats) -> None:
         """A neighbour on a shared machine can slow a process by half, which swamps a mean.
@@ -102,7 +124,8 @@ class SequentialTest:
         The usual time must have moved the same way.
         """
         fastest = np.array(self._fastest)
-        calm = self._test_for_change(self._estimate(_undisturbed(fastest)), is_last=False)
+        estimate = self._estimate(_undisturbed(fastest), self._typical[1])
+        calm = self._test_for_change(estimate, is_last=False)
         usual = noise.column_means(_undisturbed(differences)) * np.sign(calm.change)
         agrees = np.isin(calm.verdict, (SLOWER, FASTER)) & (usual >= slow_bound(self._threshold))
         adds = (look.verdict == UNSURE) & agrees & self.open
@@ -111,32 +134,38 @@ class SequentialTest:
         look.change[adds], look.margin[adds] = _median_with_margin(fastest[:, adds])
         self.trimmed |= adds
 
-    def _estimate(self, differences: Floats) -> _Estimate:
+    def _estimate(self, differences: Floats, typical: Sequence[float | None]) -> _Estimate:
         count = np.isfinite(differences).sum(axis=0)
-        variance, dof = self._moderated(noise.column_variances(differences))
+        variance, dof = self._moderated(noise.column_variances(differences), typical)
         error = np.maximum(np.sqrt(variance / np.maximum(count, 1)), noise.SMALLEST_ERROR)
         error[count < 2] = np.nan
         return _Estimate(noise.column_means(differences), error, dof, count)
 
     def _test_for_change(self, estimate: _Estimate, is_last: bool) -> Judgement:
         change, error, dof, count = estimate
-        alpha = noise.ALPHA / (_CHANCES_TO_FAIL * len(change))
-        needed = np.maximum(t_above(alpha, dof) * error, slow_bound(self._threshold))
+        of_means, of_others = (
+            t_above(chance_of_each(self._is_guard, guards) / _CHANCES_TO_FAIL, dof)
+            for guards in (True, False)
+        )
+        critical = np.where(self._is_guard, of_means, of_others)
+        needed = np.maximum(critical * error, slow_bound(self._threshold))
         trusted = (count >= _ROUNDS_TO_FAIL) | (is_last & (np.abs(change) >= BLATANT))
         verdict = np.select(
             [(change >= needed) & trusted, change >= needed, (change <= -needed) & trusted],
             [SLOWER, SUSPECT, FASTER],
             UNSURE,
         )
-        return Judgement(verdict, change, interval_margin(error, dof), needed)
+        smallest = resolution(needed, error, dof, self._threshold)
+        return Judgement(verdict, change, interval_margin(error, dof), smallest)
 
-    def _moderated(self, seen: Variance) -> Variance:
-        parts = [Variance(seen.value[group], seen.dof[group]) for group in self._groups]
-        if self._typical is None:
-            # Fixed at the first look: later, only the noisy series are left.
-            self._typical = [noise.typical_variance(part) for part in parts]
-        for group, part, typical in zip(self._groups, parts, self._typical, strict=True):
-            seen.value[group], seen.dof[group] = noise.moderated(part, typical)
+    def _typical_variances(self, differences: Floats) -> list[float | None]:
+        value, dof = noise.column_variances(differences)
+        return [noise.typical_variance(Variance(value[own], dof[own])) for own in self._groups]
+
+    def _moderated(self, seen: Variance, typical: Sequence[float | None]) -> Variance:
+        for own, usual in zip(self._groups, typical, strict=True):
+            part = Variance(seen.value[own], seen.dof[own])
+            seen.value[own], seen.dof[own] = noise.moderated(part, usual)
         return seen
 
 

@@ -1,21 +1,23 @@
 """The values of one time or counter of one state, over the runs of both sides."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Literal
 
 from msgspec import Struct
 
 from nvbench_like.errors import InputError
-from nvbench_like.results import State, Summary, Time, metric_kind, metric_label
+from nvbench_like.results import CPU, State, Time, metric_kind, metric_label
+from nvbench_like.verdict.counters import is_higher_better, named_counters
+from nvbench_like.verdict.differences import work_ratio
+from nvbench_like.verdict.judgement import MEAN_FLOOR
 from nvbench_like.verdict.matching import Match
 from nvbench_like.verdict.model import Measurement
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.thresholds import names_metric
 from nvbench_like.words import suggestion
 
-_RATE = re.compile(r"per_second|/rate/|/bw/|speedup|hit_rate|throughput|item_rate|byte_rate")
 _INTERVAL_WIDTH = 6.5
 """In standard errors."""
 _INDEPENDENT_SAMPLES = 100
@@ -29,11 +31,20 @@ class Series(Struct, frozen=True):
     threshold: float
     hint: str = "duration"
     higher_is_better: bool = False
+    is_guard: bool = False
+    """The mean beside a typical time, which ignores rare slow calls by design."""
+    work_ratio: float = 1
+    """The candidate's declared work over the baseline's."""
 
     @property
     def kind(self) -> str:
         """Series of one kind on one device drift together, and have like noise."""
         return metric_kind(self.metric)
+
+    @property
+    def tells_of_suite(self) -> bool:
+        """Whether its kind's median change is reported as the suite's shift."""
+        return not self.is_guard and self.work_ratio == 1
 
     def value(self, state: State) -> float | None:
         if state.status != "ok":
@@ -42,7 +53,7 @@ class Series(Struct, frozen=True):
             summary = state.summaries.get(self.metric)
             return summary.number if summary else None
         time = state.times.get(self.metric)
-        if time is None:
+        if time is None or (state.warnings and state.voided_by(self.metric)):
             return None
         return time.typical if self.estimate == "typical" else time.mean
 
@@ -57,9 +68,14 @@ class Series(Struct, frozen=True):
         return -math.log(value) if self.higher_is_better else math.log(value)
 
     def fastest_score(self, state: State) -> float:
-        """The score of the fastest sample, for host times. A GPU's timer is too coarse for it."""
-        is_fit = state.device is None and state.status == "ok"
-        seconds = state.times.get(self.metric, Time()).min if is_fit else None
+        """The score of the fastest sample, for host times. A GPU's timer is too coarse for it.
+
+        Of a mean, it is the excess over the typical time, which a slow process leaves alone.
+        """
+        if state.device is not None or self.value(state) is None:
+            return math.nan
+        time = state.times.get(self.metric, Time())
+        seconds = (time.mean or 0) / (time.typical or math.nan) if self.is_guard else time.min
         return math.log(seconds) if seconds and 0 < seconds < math.inf else math.nan
 
     def error(self, state: State) -> float:
@@ -111,42 +127,44 @@ def _choices(flag: str, matches: Sequence[Match]) -> Iterator[str]:
                 yield from (summary.tag, summary.name) if summary.number is not None else ()
 
 
+def is_wanted(metric: str, policy: Policy) -> bool:
+    """Google Benchmark's CPU time mostly repeats its real time, so it is compared on request."""
+    if not policy.metrics:
+        return metric != CPU
+    return any(names_metric(name, metric) for name in policy.metrics)
+
+
 def _times(
     match: Match, sides: Sequence[Sequence[State]], policy: Policy, unused: set[tuple[str, str]]
 ) -> Iterator[Series]:
-    latest = sides[1][-1]
-    for metric in latest.times:
+    ratio = work_ratio(*sides)
+    for metric in dict.fromkeys(metric for state in sides[1] for metric in state.times):
         baseline, candidate = (
             [s.times[metric] for s in side if metric in s.times] for side in sides
         )
-        asked = {("--metric", name) for name in policy.metrics if names_metric(name, metric)}
-        if baseline and (asked or not policy.metrics):
-            unused -= asked
-            all_typical = all(time.typical is not None for time in baseline + candidate)
-            threshold = policy.thresholds.fraction(latest, metric)
-            yield Series(match, metric, "typical" if all_typical else "mean", threshold)
+        if not (baseline and is_wanted(metric, policy)):
+            continue
+        unused -= {("--metric", name) for name in policy.metrics if names_metric(name, metric)}
+        threshold = policy.thresholds.fraction(sides[1][-1], metric)
+        if any(time.typical is None for time in baseline + candidate):
+            yield Series(match, metric, "mean", threshold, work_ratio=ratio)
+            continue
+        yield Series(match, metric, "typical", threshold, work_ratio=ratio)
+        if all(time.mean is not None for time in baseline + candidate):
+            floor = max(threshold, MEAN_FLOOR)
+            yield Series(match, metric, "mean", floor, is_guard=True, work_ratio=ratio)
 
 
 def _counters(
     match: Match, sides: Sequence[Sequence[State]], policy: Policy, unused: set[tuple[str, str]]
 ) -> Iterator[Series]:
-    latest, done = sides[1][-1], set()
-    for request in policy.counters:
-        pattern, _, better = request.rpartition(":")
-        if better not in ("higher", "lower") or not pattern:
-            pattern, better = request, ""
-        for tag, summary in latest.summaries.items():
-            if _is_named(summary, pattern) and any(tag in s.summaries for s in sides[0]):
+    tool, done = match.candidate[-1].run.meta.tool, set()
+    for request, state in product(policy.counters, sides[1]):
+        for tag, summary in named_counters(request, state).items():
+            if any(tag in s.summaries for s in sides[0]):
                 unused.discard(("--counter", request))
-                is_rate = bool(_RATE.search(f"{tag} {summary.hint}"))
                 if tag not in done:
                     done.add(tag)
-                    threshold = policy.thresholds.fraction(latest, tag)
-                    higher = better == "higher" if better else is_rate
+                    threshold = policy.thresholds.fraction(state, tag)
+                    higher = is_higher_better(request, summary, tool)
                     yield Series(match, tag, "counter", threshold, summary.hint, higher)
-
-
-def _is_named(summary: Summary, pattern: str) -> bool:
-    return summary.number is not None and (
-        summary.name == pattern or names_metric(pattern, summary.tag)
-    )

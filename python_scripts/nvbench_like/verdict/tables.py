@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from nvbench_like.verdict.noise import Floats
+from nvbench_like.verdict.model import Measurement
+from nvbench_like.verdict.noise import Floats, Mask
 from nvbench_like.verdict.series import Series
 
 
@@ -25,9 +26,19 @@ def scores(series: Sequence[Series], is_candidate: bool) -> Floats:
 
 
 def errors(series: Sequence[Series]) -> Floats:
-    """The standard error of the difference between the last run of each side."""
-    last_runs = ((each, each.match.baseline[-1], each.match.candidate[-1]) for each in series)
-    return np.array([math.hypot(s.error(a.state), s.error(b.state)) for s, a, b in last_runs])
+    """The standard error of the difference between one run of each side."""
+    return np.array(
+        [math.hypot(_error(s, s.match.baseline), _error(s, s.match.candidate)) for s in series]
+    )
+
+
+def _error(series: Series, side: Sequence[Measurement]) -> float:
+    known = [error for _, state in side if not math.isnan(error := series.error(state))]
+    return math.hypot(*known) / math.sqrt(len(known)) if known else math.nan
+
+
+def guards(series: Sequence[Series]) -> Mask:
+    return np.array([each.is_guard for each in series], bool)
 
 
 def thresholds(series: Sequence[Series]) -> Floats:
@@ -36,6 +47,6 @@ def thresholds(series: Sequence[Series]) -> Floats:
 
 def groups(series: Sequence[Series]) -> NDArray[np.int_]:
     """A number for each series, shared by those of one kind on one device model."""
-    numbers: dict[tuple[str, str], int] = {}
-    keys = ((each.match.place.device, each.kind) for each in series)
+    numbers: dict[object, int] = {}
+    keys = ((s.match.place.device, s.kind, s.is_guard, s.work_ratio == 1) for s in series)
     return np.array([numbers.setdefault(key, len(numbers)) for key in keys], int)

@@ -72,8 +72,10 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
         parse_percent(self.threshold)
 
     def fraction(self, state: State, metric: str) -> float:
-        rule = next((rule for rule in self.rules if rule.covers(state, metric)), self)
-        return parse_percent(rule.threshold) / 100
+        return parse_percent((self.rule_for(state, metric) or self).threshold) / 100
+
+    def rule_for(self, state: State, metric: str) -> Rule | None:
+        return next((rule for rule in self.rules if rule.covers(state, metric)), None)
 
     def as_toml(self) -> str:
         lines = [f"threshold = {parse_percent(self.threshold)}"]

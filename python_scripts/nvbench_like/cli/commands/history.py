@@ -75,6 +75,8 @@ def _add(args: argparse.Namespace) -> int:
     for added in add_runs(args.db, runs, args.commit, args.branch):
         outcome = f"added {counted(added.states, 'state')}" if added.is_new else "already there"
         print(printable(f"{added.path}: {outcome} at {added.commit}"))
+        if not added.has_times:
+            print(printable(f"warning: no state in {added.path} has a time"), file=sys.stderr)
         if added.copy_of is not None:
             copy = printable(f"{added.path} has the very times of commit {added.copy_of}")
             print(f"warning: {copy}, so the noise seems lower than it is", file=sys.stderr)
@@ -83,14 +85,16 @@ def _add(args: argparse.Namespace) -> int:
 
 def _check(args: argparse.Namespace) -> int:
     from nvbench_like.files import write_text
+    from nvbench_like.history.lapses import read_lapses
     from nvbench_like.history.trends import read_timelines
     from nvbench_like.pages.steps import check_json, check_lines
 
     check_writable([args.json], [args.db])
     timelines = read_timelines(args.db, args.branch, args.threshold)
-    show("\n".join([*check_lines(timelines, args.db), ""]))
+    lapses = read_lapses(args.db, args.branch)
+    show("\n".join([*check_lines(timelines, lapses, args.db), ""]))
     if args.json:
-        write_text(args.json, check_json(timelines))
+        write_text(args.json, check_json(timelines, lapses))
     return int(any(timeline.new_slowdowns() for timeline in timelines))
 
 

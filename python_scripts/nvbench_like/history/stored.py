@@ -1,0 +1,79 @@
+"""Stored states, and the runs that are put together from them."""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from nvbench_like.history.rows import (
+    HOST_ID,
+    PARTLY_FAILED,
+    VOID,
+    SeriesKey,
+)
+from nvbench_like.results import Benchmark, Device, Meta, Run, State, StateWarning, Status, Time
+from nvbench_like.results.metrics import LABELS
+from nvbench_like.verdict.matching import SuiteRun
+
+
+class Stored(NamedTuple):
+    """One state of one stored run."""
+
+    key: SeriesKey
+    name: str
+    device_id: int
+    status: Status
+    flaws: dict[str, str]
+    """By metric."""
+    times: dict[str, Time]
+    series_ids: list[int]
+    meta: Meta
+    file: str = ""
+    """The candidate's file that it belongs with, if folders are compared."""
+
+
+def suite_run_of(path: Path, stored: Sequence[Stored], by_file: bool) -> SuiteRun:
+    files = defaultdict(list)
+    for state in stored:
+        files[state.file].append(state)
+    runs = [_run(path / file, states) for file, states in files.items()]
+    return SuiteRun(path, runs, by_file, is_stored=True)
+
+
+def _run(path: Path, stored: Sequence[Stored]) -> Run:
+    # Files from machines with different GPUs may all have used the id 0.
+    places = sorted({(s.device_id, s.key.device) for s in stored if s.device_id != HOST_ID})
+    ids = [device_id for device_id, _ in places]
+    id_of = dict(zip(places, ids if len(set(ids)) == len(ids) else range(len(ids)), strict=True))
+    benchmarks = defaultdict(list)
+    for state in sorted(stored, key=lambda state: state.key.repeat):
+        device = id_of.get((state.device_id, state.key.device))
+        benchmarks[state.key.benchmark].append(_state(state, device))
+    return Run(
+        path=path,
+        meta=stored[0].meta,
+        devices={number: Device(number, name) for (_, name), number in id_of.items()},
+        benchmarks=[Benchmark(name, (), states) for name, states in benchmarks.items()],
+    )
+
+
+def _state(stored: Stored, device: int | None) -> State:
+    key = stored.key
+    axis_values: dict[str, Any] = json.loads(key.axis_values)
+    headline_first = {metric: stored.times[metric] for metric in LABELS if metric in stored.times}
+    return State(
+        benchmark=key.benchmark,
+        name=stored.name if device is None else f"Device={device} {stored.name}".strip(),
+        device=device,
+        axis_values=axis_values,
+        status=stored.status,
+        times=headline_first | stored.times,
+        warnings=[
+            StateWarning("other_stream", m) for m, flaw in stored.flaws.items() if flaw == VOID
+        ],
+        repetitions=("ok", "failed") if PARTLY_FAILED in stored.flaws.values() else (),
+        timer=key.timer,
+        cache=key.cache,
+        graph=bool(key.graph),
+    )

@@ -1,0 +1,44 @@
+"""What it means that some runs of a state gave no evidence. True stands for such a run."""
+
+from collections.abc import Sequence
+from math import comb
+
+from nvbench_like.results import State
+from nvbench_like.verdict.noise import ALPHA
+
+_TRIES = 4
+
+
+def failures(states: Sequence[State]) -> list[bool]:
+    """For each run or repetition that was tried."""
+    return [
+        status != "ok"
+        for state in states
+        for status in state.repetitions or [state.status]
+        if status not in ("skipped", "not_run")
+    ]
+
+
+def is_more_often(before: Sequence[bool], after: Sequence[bool]) -> bool:
+    """Whether only the candidate has it, or has it more often than chance explains (Fisher)."""
+    if not any(before):
+        return any(after)
+    total, bad = len(before) + len(after), sum(before) + sum(after)
+    ways = sum(comb(len(after), n) * comb(len(before), bad - n) for n in range(sum(after), bad + 1))
+    return ways / comb(total, bad) < ALPHA
+
+
+def is_new_failure(before: Sequence[bool], after: Sequence[bool]) -> bool:
+    never_works = any(after) and all(after) and not all(before)
+    return never_works or is_more_often(before, after)
+
+
+def is_hopeless(before: Sequence[bool], after: Sequence[bool]) -> bool:
+    """Whether more tries would only cost time: each may take a whole deadline."""
+    stays_broken = all(after[-_TRIES:]) and (all(after) or not any(before))
+    return len(after) >= _TRIES and (stays_broken or all(before))
+
+
+def wants_retry(before: Sequence[bool], after: Sequence[bool]) -> bool:
+    """Until the baseline has worked, and has had the chance to prove as flaky as the candidate."""
+    return not is_hopeless(before, after) and (all(before) or sum(after) > sum(before))
