@@ -1,5 +1,9 @@
-"""The one error that commands report without a traceback."""
+"""The errors that commands report without a traceback."""
 
 
 class InputError(Exception):
     """A file, argument or command that cannot be used. The message names it and the cause."""
+
+
+class DamagedFileError(InputError):
+    """The file itself is broken, so no other process or release could read it either."""

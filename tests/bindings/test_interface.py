@@ -187,6 +187,15 @@ def test_results_are_read_back(python):
         assert result.centers(np.median) == {"nap": {"Device=0 Us=100": approx(1e-4, rel=0.01)}}
         cycles = result.centers_with_frequencies(lambda times, clocks: np.median(times * clocks))
         assert cycles["nap"][state.name()] == approx(1e-4 * state.frequencies[0], rel=0.05)
+
+        assert result["nap"].centers(len) == {state.name(): len(state.samples)}
+        assert result["nap"].centers_with_frequencies(lambda *both: 1) == {state.name(): 1}
+        assert state.center(np.median) == approx(1e-4, rel=0.01)
+        mean, least = (state.summaries[f"nv/cold/time/gpu/{part}"] for part in ("mean", "min"))
+        assert isinstance(mean, bench.results.BenchmarkResultSummary)
+        assert (mean.name, mean.hint, mean.hide) == ("GPU Time", "duration", None) and least.hide
+        assert mean["value"] == mean.get("value") == mean.value == approx(1e-4, rel=0.05)
+        assert mean.get("absent", 3) == 3
         """)
 
 

@@ -57,6 +57,7 @@ def parse_arguments():
     parser.add_argument("--die-at", type=int, help="is killed before this state, every time")
     parser.add_argument("--lifetime", type=int, help="is killed after so many states")
     parser.add_argument("--wait-at", type=int, help="creates `waiting`, and waits for `go`")
+    parser.add_argument("--crash-afterwards", action="store_true")
     args, unknown = parser.parse_known_args()
     if unknown:
         sys.exit(f"error: unknown option {unknown[0]}")
@@ -112,6 +113,8 @@ def main(build):
     )
     builders.write(args.json, document)
     journal.unlink(missing_ok=True)
+    if args.crash_afterwards:
+        return 128 + signal.SIGABRT
     if args.fail_at in share or args.fail_afterwards:
         return 2
     return 0 if gpus else 3

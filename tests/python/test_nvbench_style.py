@@ -18,10 +18,13 @@ def test_threshold_diff_keeps_each_scripts_unit(compare, entry, value, code):
     assert compare(sweep([1]), sweep([1.5]), *flags, entry=entry).code == code
 
 
-def test_the_script_runs_by_its_path(tmp_path):
-    script = Path(__file__).parents[2] / "python_scripts" / "nvbench_compare.py"
+@pytest.mark.parametrize("folder", ["python_scripts", "python/scripts"])
+@pytest.mark.parametrize("name", ["nvbench_compare.py", "nvbench_compare_robust.py"])
+def test_the_scripts_run_as_cccl_calls_them(tmp_path, folder, name):
+    command = [sys.executable, Path(__file__).parents[2] / folder / name]
     files = write(tmp_path / "a", sweep([1])), write(tmp_path / "b", sweep([2]))
-    done = subprocess.run([sys.executable, script, *files], capture_output=True, text=True)
+    flags = "--no-color", "--display", "explain"
+    done = subprocess.run([*command, *flags, *files], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (1, "")
     assert "1 slower" in done.stdout
 

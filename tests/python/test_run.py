@@ -3,6 +3,7 @@
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -152,7 +153,16 @@ def test_states_that_found_no_gpu_run_later_though_another_failed(run, monkeypat
 def test_a_failure_after_the_last_state_is_not_a_success(run):
     outcome = run("--args", "--fail-afterwards")
     assert (outcome.code, outcome.out) == (1, "out/bench.json: 8 ok\n")
-    assert "bench failed in bench shard 1/1 (see " in outcome.err
+    assert "bench shard 1/1 exited with 2 (see " in outcome.err
+
+
+@pytest.mark.parametrize("more", [(), ("--fail-at", 5)])
+def test_a_crash_after_the_report_is_named_and_keeps_the_results(run, bench, more):
+    for _ in range(2):
+        outcome = run("--args", "--crash-afterwards", *more)
+        assert outcome.code == 1
+        assert "bench shard 1/1 crashed with SIGABRT after it wrote its result" in outcome.err
+        assert measured(bench) == indices() == EVERY_STATE
 
 
 def test_a_shard_that_advances_is_resumed_beyond_the_retries(run, bench):
@@ -191,13 +201,13 @@ def test_a_signal_never_cuts_into_the_start_of_a_process(run, monkeypatch):
 
     monkeypatch.setattr(subprocess, "Popen", start_and_signal)
     assert run("--args", "--wait-at", 0).code == 128 + signal.SIGTERM
-    assert [process.returncode for process in started] == [-signal.SIGTERM]
+    assert [process.returncode for process in started] == [-signal.SIGTERM, 0]  # And its guard.
 
 
-def test_a_shard_that_outlives_its_run_is_not_started_twice(run, bench, waiting_run):
+def test_a_second_run_waits_its_turn_and_resumes_a_killed_one(run, bench, waiting_run):
+    assert "still at work" in run("--args", "--wait-at", 3).err
     waiting_run.kill()
     waiting_run.wait()
-    assert "still at work" in run("--args", "--wait-at", 3).err
     bench.with_name("go").touch()
     wait_until(lambda: run("--args", "--wait-at", 3).code == 0)
     assert measured(bench) == indices() == EVERY_STATE
@@ -219,6 +229,23 @@ def test_a_shard_whose_result_is_damaged_is_measured_again(run, bench, tmp_path)
     (tmp_path / "out/work/bench/2.json").write_text("")
     assert run().out == "out/bench.json: 8 ok\n"
     assert measured(bench) == sorted([*EVERY_STATE, 1, 3, 5, 7])
+
+
+@pytest.mark.parametrize("error", [MemoryError(), OSError(5, "Input/output error")])
+def test_a_finished_shard_that_cannot_be_read_now_is_kept(run, bench, monkeypatch, error):
+    run()
+    path_open = Path.open
+
+    def fail(path, *args, **options):
+        if path.name == "1.json":
+            raise error
+        return path_open(path, *args, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", fail)
+        assert run().code == 2
+    assert "finished earlier" in run().err
+    assert measured(bench) == EVERY_STATE
 
 
 def test_unfinished_work_is_discarded_only_on_request(run, bench):

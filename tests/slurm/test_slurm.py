@@ -40,7 +40,8 @@ def tasks():
 
 
 def start(executable, *args, out="out", **options):
-    command = [sys.executable, "-m", "nvbench_like", "run", executable, "--out", out, *args]
+    command = [sys.executable, "-m", "nvbench_like", "run", executable, "--out", out]
+    command += ["--file-wait", 2, *args]
     return subprocess.Popen(list(map(str, command)), stderr=subprocess.PIPE, text=True, **options)
 
 

@@ -2,14 +2,15 @@
 
 import argparse
 import importlib
-import io
 import pkgutil
 import signal
 import sys
 from collections.abc import Sequence
 
 from nvbench_like.cli import commands
+from nvbench_like.cli.process import limit_threads, spell_in_any_locale, stop_signals
 from nvbench_like.errors import InputError
+from nvbench_like.limits import address_limit, out_of_memory
 from nvbench_like.text.phrases import printable
 
 BAD_INPUT = 2
@@ -29,18 +30,29 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def dispatch(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> int:
     """Calls the `run` that `argv` selects, and turns bad input into a message and an exit code."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    spell_in_any_locale()
+    limit_threads()
     args = parser.parse_args(argv)
-    try:
-        code: int = args.run(args)
-    except (InputError, OSError) as error:
-        print("error:", "\n".join(map(printable, str(error).split("\n"))), file=sys.stderr)
-        return BAD_INPUT
-    except KeyboardInterrupt:
-        print("interrupted", file=sys.stderr)
-        return 128 + signal.SIGINT
-    return code
+    with stop_signals() as received:
+        try:
+            code: int = args.run(args)
+        except (InputError, OSError) as error:
+            code = _refuse(str(error))
+        except (MemoryError, ImportError, SystemError) as error:
+            # Under a limit, a library that cannot be mapped or set up raises the other two.
+            if not (isinstance(error, MemoryError) or address_limit()):
+                raise
+            error.__traceback__ = None  # Frees what the command held.
+            code = _refuse(out_of_memory() + (f": {error}" if str(error) else ""))
+        except KeyboardInterrupt:
+            print("interrupted", file=sys.stderr)
+            code = 128 + signal.SIGINT
+    return 128 + received[0] if received else code
+
+
+def _refuse(message: str) -> int:
+    print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    return BAD_INPUT
 
 
 def _without_command(parser: argparse.ArgumentParser, args: argparse.Namespace) -> int:

@@ -8,6 +8,7 @@ import vl_convert
 
 from nvbench_like.errors import InputError
 from nvbench_like.files import write_bytes, write_text
+from nvbench_like.limits import address_limit
 from nvbench_like.pages import charts
 from nvbench_like.pages.changes import changes_of
 from nvbench_like.pages.charts import Spec
@@ -22,6 +23,8 @@ from nvbench_like.verdict.model import Comparison
 MAX_CHARTS = 24
 MAX_CHANGES = 100
 _SIZE = {"width": 680, "height": 340}
+_RENDERER_GIB = 70
+"""Its JavaScript engine reserves over 64 GiB of addresses, and aborts the process without them."""
 
 
 def plot_runs(
@@ -46,6 +49,11 @@ def plot_changes(comparison: Comparison, path: Path, dark: bool = False) -> None
 
 
 def _write(chart: Spec, path: Path, dark: bool) -> None:
+    if (limit := address_limit()) and limit < _RENDERER_GIB * 2**30:
+        raise InputError(
+            f"cannot draw {path} under `ulimit -v {limit // 1024}`: the renderer reserves "
+            f"{_RENDERER_GIB} GiB of addresses. Raise the limit, or use `nvbench-like report`"
+        )
     spec = _printable(chart) | {"config": theme(dark), "padding": 18}
     if path.suffix.lower() == ".svg":
         write_text(path, vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))

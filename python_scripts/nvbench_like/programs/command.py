@@ -3,16 +3,17 @@
 import os
 import shlex
 import signal
-import subprocess
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from nvbench_like.errors import InputError
+from nvbench_like.programs.child import Child
 
 _KEPT_BYTES = 2**20
 _QUOTED_LINES = 15
+_FAULTS = ("SIGABRT", "SIGBUS", "SIGFPE", "SIGILL", "SIGSEGV", "SIGSYS", "SIGTRAP")
 
 
 class Finished(NamedTuple):
@@ -31,6 +32,12 @@ class Finished(NamedTuple):
         return InputError(f"`{shlex.join(self.argv)}` {problem or f'exited {self.code}'}{quote}")
 
 
+def crash_signal(code: int) -> str | None:
+    """The fault that an exit code stands for, whether Python, a shell or a supervisor gave it."""
+    number = -code if code < 0 else code - 128
+    return next((name for name in _FAULTS if signal.Signals[name] == number), None)
+
+
 def split_command(command: str) -> list[str]:
     """Splits as a shell would, though none is run. The path of a file needs no quotes."""
     try:
@@ -45,22 +52,28 @@ def split_command(command: str) -> list[str]:
 
 
 def run_command(argv: Sequence[str], timeout: float | None = None) -> Finished:
-    """Keeps the end of the output. Kills the process and raises `TimeoutError` at `timeout`."""
+    """Keeps the end of the output, and leaves no process. Raises `TimeoutError` at `timeout`."""
     # Files, unlike pipes, cost the measured process no reader and outlive no kill.
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         try:
-            code = subprocess.call(
-                argv, stdin=subprocess.DEVNULL, stdout=out, stderr=err, timeout=timeout
-            )
-        except subprocess.TimeoutExpired as error:
-            raise TimeoutError(f"`{shlex.join(argv)}` did not end in time") from error
+            child = Child(argv, out, err)
         except OSError as error:
-            raise InputError(f"cannot run {argv[0]!r}: {error.strerror}{_hint(argv[0])}") from error
+            raise cannot_run(argv[0], error) from error
+        try:
+            code = child.wait(timeout)
+        finally:
+            child.end()
+        if code is None:
+            raise TimeoutError(f"`{shlex.join(argv)}` did not end in time")
         texts = []
         for file in (out, err):
             file.seek(max(file.seek(0, os.SEEK_END) - _KEPT_BYTES, 0))
             texts.append(file.read().decode(errors="replace"))
     return Finished(argv, code, *texts)
+
+
+def cannot_run(program: str, error: OSError) -> InputError:
+    return InputError(f"cannot run {program!r}: {error.strerror}{_hint(program)}")
 
 
 def _hint(program: str) -> str:

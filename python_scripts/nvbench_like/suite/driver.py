@@ -21,6 +21,9 @@ ALL_RAN, SOME_FAILED, NO_RESULT = 0, 1, 2
 class Pool(Protocol):
     """Where shards run."""
 
+    file_wait: float
+    """The seconds that the files of an ended shard may take to show."""
+
     def submit(self, shards: Sequence[Shard]) -> None: ...
 
     def active(self) -> Mapping[Shard, str]:
@@ -91,10 +94,13 @@ class _Driver:
         """The shards that may yet finish, with the states they had when last submitted."""
         self._fruitless: Counter[Shard] = Counter()
         self._given_up: dict[Shard, str] = {}
+        self._files_due: dict[Shard, float | None] = {}
+        """The shards that have had a process; once it has ended, until when its files may come."""
 
     def run(self, stop: _StopRequest) -> int | None:
         """The exit code, or None if asked to stop."""
         active = self._pool.active()
+        self._files_due = dict.fromkeys(active)
         unfinished = [s for s in self._open if s not in active and s.needs_attempt()]
         for shard in unfinished:
             shard.clear_attempt()
@@ -104,6 +110,8 @@ class _Driver:
             active = self._pool.active()
             if stop.number:  # The same signal may have ended shards, which are not lost.
                 break
+            late = [s for s in self._open if s not in active and self._awaits_files(s)]
+            active = {**active, **dict.fromkeys(late, "waiting for files")}
             self._submit([s for s in list(self._open) if s not in active and self._settle(s)])
             busy = {shard.program for shard in self._open}
             for program in [program for program in self._unmerged if program not in busy]:
@@ -117,7 +125,17 @@ class _Driver:
 
     def _submit(self, shards: Sequence[Shard]) -> None:
         self._open.update({shard: self._progress.states_done(shard) for shard in shards})
+        self._files_due.update(dict.fromkeys(shards))
+        for shard in shards:
+            shard.exit_file.unlink(missing_ok=True)
         self._pool.submit(shards)
+
+    def _awaits_files(self, shard: Shard) -> bool:
+        if shard not in self._files_due or shard.has_all_files():
+            return False
+        due = self._files_due[shard] or time.monotonic() + self._pool.file_wait
+        self._files_due[shard] = due
+        return time.monotonic() < due
 
     def _settle(self, shard: Shard) -> bool:
         """Decides on a shard whose process has ended. True if it is to be tried again.
@@ -148,10 +166,12 @@ class _Driver:
         failed = [f"{s.benchmark} [{s.name}]" for s in merged.states if s.has_failed]
         for warning in merged.warnings:
             print(f"warning: {warning}", file=sys.stderr)
-        # Without a failed state, that exit code means a failure between states.
-        faults = failed or [f"{s} (see {s.log})" for s in program.shards() if s.reports_failure()]
-        if faults:
-            print(f"error: {program.name} failed in {some_of(faults)}", file=sys.stderr)
+        faults = [f"{program.name} failed in {some_of(failed)}"] if failed else []
+        unexplained = (s for s in program.shards() if not (failed and s.reports_failed_state()))
+        if others := [fault for shard in unexplained if (fault := shard.fault())]:
+            faults.append(some_of(others))
+        for fault in faults:
+            print(f"error: {fault}", file=sys.stderr)
         return SOME_FAILED if faults else ALL_RAN
 
     def _check_finished(self, program: Program) -> None:

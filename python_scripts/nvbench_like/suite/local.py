@@ -1,10 +1,10 @@
 """Runs shards on this machine, one process on each GPU."""
 
-import os
-import subprocess
 from collections import deque
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
+from nvbench_like.programs.child import Child
 from nvbench_like.suite.gpus import VISIBLE_DEVICES
 from nvbench_like.suite.shard import Shard
 
@@ -13,19 +13,22 @@ _SECONDS_TO_STOP = 30
 
 
 class LocalPool:
+    file_wait = 0.0
+
     def __init__(self, gpus: Sequence[str] | None, lock: int) -> None:
         """Without `gpus`, one process at a time sees whatever devices this one does."""
         self._free: deque[str | None] = deque(gpus) if gpus else deque([None])
         self._lock = lock
         self._waiting: deque[Shard] = deque()
-        self._running: dict[Shard, tuple[str | None, subprocess.Popen[bytes]]] = {}
+        self._running: dict[Shard, tuple[str | None, Child]] = {}
 
     def submit(self, shards: Sequence[Shard]) -> None:
         self._waiting.extend(shards)
 
     def active(self) -> dict[Shard, str]:
-        for shard, (gpu, process) in list(self._running.items()):
-            if (code := process.poll()) is not None:
+        for shard, (gpu, child) in list(self._running.items()):
+            if (code := child.process.poll()) is not None:
+                child.end()
                 del self._running[shard]
                 self._free.append(gpu)
                 shard.exit_file.write_text(f"{code if code >= 0 else 128 - code}\n")
@@ -38,33 +41,21 @@ class LocalPool:
 
     def stop(self) -> None:
         """Asks the processes to end, which keeps their journals, and waits for them."""
-        processes = [process for _, process in self._running.values()]
-        for process in processes:
-            process.terminate()
-        for process in processes:
-            try:
-                process.wait(_SECONDS_TO_STOP)
-            except subprocess.TimeoutExpired:
-                process.kill()
-                process.wait()
+        with ThreadPoolExecutor(len(self._running) or 1) as threads:
+            children = [child for _, child in self._running.values()]
+            list(threads.map(lambda child: child.end(_SECONDS_TO_STOP), children))
 
     def leave(self) -> None:
         self.stop()
 
     def _start(self, shard: Shard) -> None:
         gpu = self._free[0]
-        with shard.log.open("w") as log:
+        variables = {} if gpu is None else {VISIBLE_DEVICES: gpu}
+        with shard.log.open("wb") as log:
             try:
-                process = subprocess.Popen(
-                    shard.command(),
-                    env=None if gpu is None else {**os.environ, VISIBLE_DEVICES: gpu},
-                    stdin=subprocess.DEVNULL,
-                    stdout=log,
-                    stderr=log,
-                    pass_fds=[self._lock],
-                )
+                child = Child(shard.command(), log, variables=variables, inherited=[self._lock])
             except OSError as error:
-                log.write(f"cannot be started: {error.strerror}\n")
+                log.write(f"cannot be started: {error.strerror}\n".encode())
                 shard.exit_file.write_text(f"{_CANNOT_EXECUTE}\n")
                 return
-        self._running[shard] = self._free.popleft(), process
+        self._running[shard] = self._free.popleft(), child

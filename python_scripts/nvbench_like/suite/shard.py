@@ -1,5 +1,7 @@
 """One process's share of an executable's plan, and what its files say about it."""
 
+import os
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -7,7 +9,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from nvbench_like.errors import InputError
+from nvbench_like.errors import DamagedFileError
+from nvbench_like.programs.command import crash_signal
 from nvbench_like.results import Status, read_run
 
 _NO_RESULT_CODES = (1, 3)
@@ -102,8 +105,25 @@ class Shard:
         except (FileNotFoundError, ValueError):
             return None
 
-    def reports_failure(self) -> bool:
+    def fault(self) -> str | None:
+        """What the exit code of a finished shard says went wrong, which no state may show."""
+        code = self.exit_code() or 0
+        if name := crash_signal(code):
+            return f"{self} crashed with {name} after it wrote its result (see {self.log})"
+        if 0 < code < _FIRST_SIGNAL_CODE:
+            return f"{self} exited with {code} (see {self.log})"
+        return None
+
+    def reports_failed_state(self) -> bool:
         return self.exit_code() == _FAILURE_CODE
+
+    def has_all_files(self) -> bool:
+        """Whether all that an ended attempt wrote shows on this machine."""
+        os.listdir(self.program.folder)  # noqa: PTH208 - Makes NFS forget that a file was absent.
+        code = self.exit_code()
+        if code in (0, _FAILURE_CODE):
+            return self.outcome() is Outcome.FINISHED
+        return code is not None
 
     def outcome(self) -> Outcome:
         """Meaningful only while no process works on the shard."""
@@ -115,10 +135,10 @@ class Shard:
         return Outcome.UNFINISHED
 
     def statuses(self) -> list[Status] | None:
-        """Of the states in the result; None if it cannot be read, as after a power cut."""
+        """Of the states in the result; None if it is damaged, as after a power cut."""
         try:
             return [state.status for state in read_run(self.result).states()]
-        except InputError:
+        except DamagedFileError:
             return None
 
     def needs_attempt(self) -> bool:
@@ -128,7 +148,8 @@ class Shard:
 
     def clear_attempt(self) -> None:
         """Makes way for another attempt, which goes on from the journal if there is one."""
-        self.result.unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            self.result.replace(f"{self.result}.old")
         self.exit_file.unlink(missing_ok=True)
 
     def last_words(self) -> str:

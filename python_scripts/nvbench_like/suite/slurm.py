@@ -1,6 +1,7 @@
 """Runs shards as Slurm job arrays, through sbatch, squeue and scancel."""
 
 import hashlib
+import math
 import os
 import shlex
 import subprocess
@@ -13,6 +14,8 @@ from nvbench_like.suite.shard import Program, Shard
 
 _SCRIPT_FILE = "task.sh"
 _SECONDS_WITHOUT_CONTROLLER = 600
+_OVER_LIMIT = "job submit limit"
+"""In sbatch's refusal of more tasks than `MaxSubmitJobs` allows, and of too large a one."""
 
 _SCRIPT = """\
 #!/bin/sh
@@ -39,23 +42,48 @@ exit $code
 class SlurmPool:
     """Tasks are found by their job's name, so a later run takes over those of an earlier one."""
 
-    def __init__(self, programs: Sequence[Program], options: Sequence[str]) -> None:
+    def __init__(
+        self, programs: Sequence[Program], options: Sequence[str], file_wait: float = 0
+    ) -> None:
+        self.file_wait = file_wait
         self._programs = {job_name(program): program for program in programs}
         self._options = options
         self._last_answer: float | None = None
         self._active: dict[Shard, str] = {}
+        self._held: list[Shard] = []
+        """Those for which the queue has had no room."""
+        self._limit = math.inf
+        """How many of our tasks were queued when it last refused one."""
 
     def submit(self, shards: Sequence[Shard]) -> None:
-        for name, program in self._programs.items():
-            if own := [shard for shard in shards if shard.program == program]:
-                indices = ",".join(str(shard.index) for shard in own)
-                script = program.folder / _SCRIPT_FILE
-                script.write_bytes(os.fsencode(_script(program)))
-                ours = [f"--job-name={name}", f"--array={indices}", "--parsable"]
-                ours += _log_options(program)
-                job = _call("sbatch", *self._options, *ours, str(script)).strip()
-                print(f"{program.name}: Slurm job {job} has shard {indices}", file=sys.stderr)
-                self._active.update(dict.fromkeys(own, "submitted"))
+        self._held += shards
+        self._submit_what_fits()
+
+    def _submit_what_fits(self) -> None:
+        """sbatch takes all of an array or none, so a refused one is halved."""
+        # Twice the known room, because the user's other jobs may have ended too.
+        size = int(min(len(self._held), 2 * (self._limit - len(self._active))))
+        while self._held and size > 0:
+            program = self._held[0].program
+            shards = [shard for shard in self._held if shard.program == program][:size]
+            try:
+                self._submit_array(program, shards)
+            except InputError as error:
+                if _OVER_LIMIT not in str(error) or (len(shards) == 1 and not self._active):
+                    raise
+                size, self._limit = len(shards) // 2, len(self._active)
+            else:
+                self._active.update(dict.fromkeys(shards, "submitted"))
+                self._held = [shard for shard in self._held if shard not in self._active]
+                self._limit = max(self._limit, len(self._active) + 1)
+
+    def _submit_array(self, program: Program, shards: Sequence[Shard]) -> None:
+        indices = ",".join(str(shard.index) for shard in shards)
+        script = program.folder / _SCRIPT_FILE
+        script.write_bytes(os.fsencode(_script(program)))
+        ours = [f"--job-name={job_name(program)}", f"--array={indices}", "--parsable"]
+        job = _call("sbatch", *self._options, *ours, *_log_options(program), str(script)).strip()
+        print(f"{program.name}: Slurm job {job} has shard {indices}", file=sys.stderr)
 
     def active(self) -> dict[Shard, str]:
         """While the controller is away for some minutes, its last answer stands."""
@@ -65,16 +93,18 @@ class SlurmPool:
             last = self._last_answer
             if last is None or time.monotonic() - last > _SECONDS_WITHOUT_CONTROLLER:
                 raise
-            return dict.fromkeys(self._active, "unknown (squeue fails)")
+            return dict.fromkeys([*self._active, *self._held], "unknown (squeue fails)")
         self._last_answer = time.monotonic()
         self._active = {Shard(self._programs[name], index): doing for name, index, doing in tasks}
-        return dict(self._active)
+        self._submit_what_fits()
+        return self._active | dict.fromkeys(self._held, "waiting for room in the queue")
 
     def pause(self, elapsed: float) -> float:
         """Every question costs the whole cluster's controller, so a long run asks rarely."""
         return min(max(1.0, elapsed / 20), 30.0)
 
     def stop(self) -> None:
+        self._held.clear()
         for name in self._programs:
             _call("scancel", "--me", f"--name={name}")
 

@@ -65,6 +65,13 @@ def _add_slurm_options(parser: argparse.ArgumentParser) -> None:
         metavar="OPTION",
         help="any other option of sbatch, as in --sbatch=--mem=32G; repeatable",
     )
+    add(
+        "--file-wait",
+        type=_whole_number(0, 3600),
+        default=60,
+        metavar="SECONDS",
+        help="how long an ended task's files may take to show, as on NFS (default: %(default)s)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
@@ -85,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
         programs, notes = workspace.prepare(executables, request)
         for note in notes:
             print(note, file=sys.stderr)
-        pool = SlurmPool(programs, options) if args.slurm else LocalPool(gpus, lock)
+        pool = SlurmPool(programs, options, args.file_wait) if args.slurm else LocalPool(gpus, lock)
         return run_suite(programs, pool, args.retries)
 
 

@@ -1,0 +1,1 @@
+../../python_scripts/nvbench_compare_robust.py

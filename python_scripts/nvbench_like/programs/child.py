@@ -1,0 +1,81 @@
+"""A program that ends with this one, however this one ends, as does all that it starts."""
+
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import IO
+
+SECONDS_TO_STOP = 3
+"""A benchmark's supervisor gives a state one of them, and then writes its reports."""
+_GUARD = f"read _ || {{ kill -TERM -$0 && sleep {SECONDS_TO_STOP} && kill -KILL -$0; }}"
+"""Ends a process group if its input closes without a line, as it does when we are killed."""
+
+
+class Child:
+    """It has a session of its own, so a terminal's signals reach only its owner."""
+
+    def __init__(
+        self,
+        argv: Sequence[str],
+        out: IO[bytes],
+        err: IO[bytes] | None = None,
+        variables: Mapping[str, str] | None = None,
+        inherited: Sequence[int] = (),
+    ) -> None:
+        """`variables` are added to its environment. Raises `OSError` if it cannot start."""
+        self.process = subprocess.Popen(
+            argv,
+            stdin=subprocess.DEVNULL,
+            stdout=out,
+            stderr=err or out,
+            env={**os.environ, **(variables or {})},
+            pass_fds=inherited,
+            start_new_session=True,
+        )
+        self._guard = subprocess.Popen(
+            ["/bin/sh", "-c", _GUARD, str(self.process.pid)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+        self._lock = threading.Lock()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._guard.returncode is not None
+
+    def wait(self, seconds: float | None) -> int | None:
+        """The exit code, or None if it is still running."""
+        with suppress(subprocess.TimeoutExpired):
+            return self.process.wait(seconds)
+        return None
+
+    def end(self, patience: float = SECONDS_TO_STOP) -> None:
+        """Asks first, since a benchmark then saves its work and a build tool ends its jobs.
+
+        `patience` is for the program itself. What outlives it gets `SECONDS_TO_STOP`.
+        """
+        with self._lock:
+            if self.has_ended:
+                return
+            if self._send(signal.SIGTERM):
+                if self.wait(patience) is not None:
+                    deadline = time.monotonic() + SECONDS_TO_STOP
+                    while self._send(0) and time.monotonic() < deadline:
+                        time.sleep(0.01)
+                self._send(signal.SIGKILL)
+            self.wait(SECONDS_TO_STOP)
+            self._guard.communicate(b"\n")
+
+    def _send(self, number: int) -> bool:
+        """False if no process of the group is left, or none is ours, as under `sudo`."""
+        try:
+            os.killpg(self.process.pid, number)
+        except (ProcessLookupError, PermissionError):
+            return False
+        return True
