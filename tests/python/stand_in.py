@@ -71,6 +71,8 @@ def main(path, *args):
         return 0, text
     if settings.get("nvbench") and (refusal := nvbench_refusal(settings, args)):
         return 1, refusal
+    if settings.get("refuses") in args:
+        return 1, "refused"
     log = Path(path).with_name("calls.log")
     earlier = log.read_text().splitlines() if log.exists() else []
     rng = random.Random(len(earlier))

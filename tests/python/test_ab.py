@@ -62,9 +62,25 @@ def ab(real_ab, monkeypatch):
 def test_finds_a_slowdown_in_real_processes_and_reruns_only_what_is_undecided(real_ab):
     assert real_ab({}, {"times": {"copy": [1e-3, 1.05e-3, 1e-3, 0.8e-3]}}) == 1
     assert real_ab.verdicts == {0: "same", 1: "slower", 2: "same", 3: "faster"}
-    assert [len(call["ran"]) for call in real_ab.calls] == [4] * 8 + [2] * 8
+    assert [len(call["ran"]) for call in real_ab.calls] == [4] * 8 + [2] * 8 + [1] * 2
+    assert [n for n, call in enumerate(real_ab.calls) if "cupti" in call["args"]] == [16, 17]
     assert "round 8: 2 of 4 states" in real_ab.outcome.err
     assert "one build" not in real_ab.outcome.out
+
+
+def test_without_a_slower_state_nothing_is_traced(ab):
+    assert ab({}, {"times": {"copy": [1e-3, 1e-3, 1e-3, 0.8e-3]}}) == 0
+    assert not any("cupti" in call["args"] for call in ab.calls)
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"),
+    [({"breaks_from": {"1": 16}}, "did not run to its end"), ({"refuses": "cupti"}, "exited 1")],
+)
+def test_a_traced_run_that_fails_changes_no_verdict(ab, fault, words):
+    assert ab({}, {"times": {"copy": [1e-3, 1.05e-3, 1e-3, 1e-3]}, **fault}) == 1
+    assert ab.verdicts == {0: "same", 1: "slower", 2: "same", 3: "same"}
+    assert words in ab.outcome.out
 
 
 def test_rounds_come_in_mirrored_pairs_of_both_kinds(ab):

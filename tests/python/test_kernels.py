@@ -157,7 +157,7 @@ def test_the_table_says_how_and_fits_a_terminal(cli, old, new):
     code, out, _ = cli("kernels", old, new)
     assert code == 0
     assert out.startswith("sm_80: 5 changed, 2 added, 1 removed, 4 same\n")
-    assert re.search(r"changed +tiled +\d+ +1024 -> 32768", out)
+    assert re.search(r"changed +tiled +\d+ +1024 → 32768", out)
     assert "untouched" not in out
     assert max(map(len, out.splitlines())) <= 80
 

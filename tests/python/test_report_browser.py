@@ -11,6 +11,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import builders
+import test_explain
 from nvbench_like.history.add import add_runs
 from nvbench_like.results import parse_run
 
@@ -276,3 +277,17 @@ def test_our_own_benchmark(visit, tmp_path):
     expect(page.locator(".card").first).to_contain_text("Typical time, with its 95% interval")
     assert "±" in column(page, page.locator("th").all_inner_texts().index("Speed-up"))[1]
     assert click_through(page) >= 3
+
+
+def test_a_timeline_and_a_roofline_are_drawn(visit, tmp_path):
+    rows = test_explain.kernel(ATTACK), test_explain.COPY
+    document = test_explain.traced(*rows, timeline=test_explain.TIMELINE)
+    page = visit("report", builders.write(tmp_path / "traced.json", document), "-o")
+    timeline = page.locator(".card", has=page.get_by_role("heading", name="Timeline"))
+    expect(timeline.locator(".mark-rect path")).to_have_count(4)
+    expect(timeline).to_contain_text("GPU 0, stream 9")
+
+    page = visit("report", test_explain.declaring(tmp_path, 40e9, 1e8), "--peak", "FLOP=80T", "-o")
+    roofline = page.locator(".card", has=page.get_by_role("heading", name="Roofline"))
+    expect(roofline.locator(".mark-symbol path, .mark-line path")).to_have_count(2)
+    expect(page.locator("main")).to_contain_text("50.0% of the compute ceiling")

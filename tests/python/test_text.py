@@ -46,7 +46,7 @@ def test_markdown_fits_in_a_comment_and_keeps_the_worst(compare, tmp_path):
     text = (tmp_path / "r.md").read_text()
     assert 60_000 < len(text.encode()) <= 65_536
     assert text.index("N=1499") < text.index("<details>")
-    assert f"{1500 - text.count('Device=0'):,} more states" in text
+    assert f"{1500 - text.count('| Device=0'):,} more states" in text
 
 
 @pytest.mark.parametrize(

@@ -67,11 +67,17 @@ class Executable:
     def names_device(self) -> bool:
         return bool(self._given & _DEVICE_FLAGS)
 
-    def measure(self, scratch: Path, states: Sequence[State] = (), plan: Run | None = None) -> Run:
+    def measure(
+        self,
+        scratch: Path,
+        states: Sequence[State] = (),
+        plan: Run | None = None,
+        more_flags: Sequence[str] = (),
+    ) -> Run:
         """Measures at least `states`, which are from the earlier run `plan`; without them, all."""
         result = scratch / "round.json"
         result.unlink(missing_ok=True)
-        flags = [*self._flags, "--json", str(result)]
+        flags = [*self._flags, *more_flags, "--json", str(result)]
         if plan:
             flags += self._selecting_flags(scratch, states, plan)
         elif self._only:

@@ -16,6 +16,7 @@ from nvbench_like.ab.executable import Deadline, Executable
 from nvbench_like.ab.libraries import shared_libraries
 from nvbench_like.ab.rounds import orders, run_rounds
 from nvbench_like.ab.session import Progress, Session
+from nvbench_like.ab.tracing import explain_slowdowns
 from nvbench_like.errors import InputError
 from nvbench_like.verdict import tables
 from nvbench_like.verdict.changes import describe_changes
@@ -47,6 +48,8 @@ class Request(Struct, frozen=True):
     wants_profile: bool = False
     states: Sequence[str] = ()
     """The ids of the states to compare; none stands for all."""
+    explains: bool = False
+    """Whether slower states get a traced run a side."""
 
 
 class Outcome(NamedTuple):
@@ -84,6 +87,8 @@ def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
     if shared:
         warnings = [_SHARED.format(", ".join(shared)), *comparison.warnings]
         comparison = replace(comparison, warnings=warnings, is_in_doubt=True)
+    if request.explains:
+        comparison = explain_slowdowns(comparison, sides, session.plans, cut_short)
     return Outcome(comparison, profile, cut_short == _INTERRUPTED)
 
 

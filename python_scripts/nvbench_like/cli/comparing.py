@@ -50,6 +50,7 @@ def add_compare_options(parser: argparse.ArgumentParser) -> None:
 def compare_files(
     args: argparse.Namespace, policy: Policy, more_outputs: Sequence[Path | None] = ()
 ) -> Comparison:
+    from nvbench_like.explain.slowdowns import explained
     from nvbench_like.verdict.compare import compare_runs
     from nvbench_like.verdict.matching import SuiteRun
     from nvbench_like.verdict.profile import read_profile
@@ -65,7 +66,7 @@ def compare_files(
             from nvbench_like.history.baseline import earlier_runs
 
             baseline = earlier_runs(args.history, candidate, args.branch)
-        return compare_runs(baseline, candidate, policy, profile)
+        return explained(compare_runs(baseline, candidate, policy, profile))
 
 
 def _sides(args: argparse.Namespace) -> tuple[list[Path], list[Path]]:

@@ -10,3 +10,13 @@ def add_result_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds `files`, and `selection`: the pairs of flag and value that `-b` and `-a` give."""
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="a result or a folder")
     add_state_filters(parser)
+
+
+def add_peak_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--peak",
+        action="append",
+        default=[],
+        metavar="NAME=RATE",
+        help="a roofline's ceiling for 'bytes' or a counter, as in FLOP=989T; repeatable",
+    )

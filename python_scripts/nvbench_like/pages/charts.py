@@ -167,6 +167,32 @@ def _trend() -> Spec:
     )
 
 
+def _timeline() -> Spec:
+    """Rows: name (of the lane), start, end, work, tip."""
+    return _chart(
+        _layer("bar", _TIP, minBandSize=1),
+        x=_field("start", title=None, axis=value_axis("s"), scale={"nice": False}),
+        x2={"field": "end"},
+        y=_field("name", "nominal", sort=None, title=None) | {"axis": {"labelOverlap": False}},
+        color=_field("work", "nominal", sort=None, title=None),
+    ) | {"height": {"step": 26}}
+
+
+def _roofline() -> Spec:
+    """Rows of `points`: x, y, tip. Rows of `roof`: x, y."""
+    scale = {"type": "log", "nice": False, "padding": 12}
+    return _chart(
+        _layer("line", style="guide", strokeWidth=2) | {"data": {"name": "roof"}},
+        _layer("point", _TIP, filled=True, size=70, opacity=1),
+        x=_field(
+            "x", title="Operations a byte", axis={"format": "~g", "tickCount": 6}, scale=scale
+        ),
+        y=_field(
+            "y", title="Operations a second", axis={"format": "~s", "tickCount": 4}, scale=scale
+        ),
+    )
+
+
 TEMPLATES: dict[str, Spec] = {
     "lines": _lines(overlay=False),
     "lines overlay": _lines(overlay=True),
@@ -177,4 +203,6 @@ TEMPLATES: dict[str, Spec] = {
     "histogram": _samples(in_order=False),
     "sequence": _samples(in_order=True),
     "trend": _trend(),
+    "timeline": _timeline(),
+    "roofline": _roofline(),
 }

@@ -9,7 +9,7 @@ from nvbench_like.pages.figures import conditions_of, warning_text
 from nvbench_like.pages.groups import Entry
 from nvbench_like.pages.model import Cell, Column, Detail, Message, Samples, Table, TableRow
 from nvbench_like.pages.page import pack
-from nvbench_like.results import Kernel, read_samples
+from nvbench_like.results import read_samples
 from nvbench_like.text.phrases import format_change, format_value
 from nvbench_like.verdict.model import Measurement, Row
 
@@ -24,9 +24,6 @@ def samples_per_side(sides: int) -> int:
 
 def detail_of(entry: Entry, title: str, max_samples: int) -> Detail:
     found = [_changes_table(entry.row)] if entry.row and entry.row.changes else []
-    for side, measurements in entry.sides.items():
-        if kernels := measurements[0].state.kernels:
-            found.append(_kernel_table(f"Kernels of the {side}" if side else "Kernels", kernels))
     samples = (_samples(side, runs, max_samples) for side, runs in entry.sides.items())
     return Detail(
         title,
@@ -93,27 +90,3 @@ def _changes_table(row: Row) -> Table:
         for change in row.changes
     ]
     return Table("Changes", columns, [TableRow(cells) for cells in rows])
-
-
-def _kernel_table(title: str, kernels: Sequence[Kernel]) -> Table:
-    names = ("Count", "Time", "Share", "Grid", "Block", "Registers", "Shared memory")
-    columns = [Column("Name"), Column("Kind"), *(Column(name, True) for name in names)]
-    total = sum(kernel.time or 0 for kernel in kernels)
-    rows = []
-    for kernel in kernels:
-        cells = [
-            Cell(kernel.name),
-            Cell(kernel.kind),
-            tables.number_cell(kernel.count),
-            tables.number_cell(kernel.time, "duration"),
-            tables.number_cell(
-                kernel.time / total if kernel.time and total else None, "percentage"
-            ),
-        ]
-        launch = [
-            *(Cell(" × ".join(map(str, sizes or ()))) for sizes in (kernel.grid, kernel.block)),  # noqa: RUF001
-            tables.number_cell(kernel.registers),
-            tables.number_cell(kernel.shared_memory, "bytes"),
-        ]
-        rows.append(TableRow(cells + (launch if kernel.kind == "kernel" else [tables.EMPTY] * 4)))
-    return Table(title, columns, rows)

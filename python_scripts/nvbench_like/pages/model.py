@@ -74,6 +74,14 @@ class TrendLine(_Part):
     steps: Sequence[Spec] = ()
 
 
+class Picture(_Part):
+    title: str
+    note: str
+    template: str
+    datasets: Mapping[str, Sequence[Spec]]
+    legend: Sequence[str] = ()
+
+
 class Detail(_Part):
     title: str
     messages: Sequence[Message] = ()
@@ -81,6 +89,8 @@ class Detail(_Part):
     """Name, text and small text."""
     samples: Sequence[Samples] = ()
     trend: TrendLine | None = None
+    pictures: Sequence[Picture] = ()
+    facts: Sequence["Facts"] = ()
     tables: Sequence[Table] = ()
 
 
@@ -106,6 +116,7 @@ class View(_Part):
     trends: Sequence[int] = ()
     """The details whose trends are drawn at once."""
     facts: Sequence[Facts] = ()
+    pictures: Sequence[Picture] = ()
     table: Table | None = None
 
 

@@ -5,30 +5,46 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 
+from nvbench_like.explain.roofline import Peaks
 from nvbench_like.pages.figures import warning_text
-from nvbench_like.pages.groups import groups_of_runs
+from nvbench_like.pages.groups import Group, groups_of_runs
+from nvbench_like.pages.kernel_tables import occupancy_table
 from nvbench_like.pages.model import Cell, Table
+from nvbench_like.pages.pictures import places_of
 from nvbench_like.pages.tables import state_table
 from nvbench_like.records import FIXED_KEYS, records_of
 from nvbench_like.results import Run
 from nvbench_like.text.phrases import printable
-from nvbench_like.text.terminal import align
+from nvbench_like.text.roofline import ceiling_words, place_words
+from nvbench_like.text.terminal import align, wrapped
 
 _FORMULA = re.compile(r"(?![+-][0-9.]+\Z)(\s*[=+\-@]|[\t\r])")
 
 
-def results_lines(runs: Sequence[Run]) -> Iterator[str]:
+def results_lines(runs: Sequence[Run], peaks: Peaks | None = None) -> Iterator[str]:
     """A table for each benchmark, with the warnings and hints in full beneath it."""
     for number, group in enumerate(groups_of_runs(runs)):
         if number:
             yield ""
         yield printable(f"{group.name} ({', '.join(group.devices())})")
         yield from table_lines(state_table(group))
+        if (kernels := occupancy_table(group)).rows:
+            yield from (f"  {line}" for line in table_lines(kernels))
+        yield from _roofline_lines(group, peaks or {})
         for index, entry in enumerate(group.entries):
             for warning in entry.state.warnings:
                 yield printable(f"warning: {group.title(index)}: {warning_text(warning)}")
         hints = (hint.message for entry in group.entries for hint in entry.state.hints)
         yield from (printable(f"hint: {group.name}: {hint}") for hint in dict.fromkeys(hints))
+
+
+def _roofline_lines(group: Group, peaks: Peaks) -> Iterator[str]:
+    places = places_of(group, peaks)
+    lines = [f"{group.state_name(i) or group.name}: {place_words(p)}" for i, p in places.items()]
+    lines += dict.fromkeys(words for place in places.values() for words in ceiling_words(place))
+    if lines:
+        yield "Roofline, from the declared work:"
+    yield from (part for line in lines for part in wrapped(printable(line)))
 
 
 def table_lines(table: Table) -> list[str]:

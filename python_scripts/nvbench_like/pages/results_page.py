@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from nvbench_like.explain.roofline import Peaks
 from nvbench_like.files import paused_collector
 from nvbench_like.pages import tables
 from nvbench_like.pages.changes import changes_of
 from nvbench_like.pages.details import detail_of, samples_per_side
+from nvbench_like.pages.explanations import add_explanations
 from nvbench_like.pages.groups import (
     Entry,
     Group,
@@ -31,17 +33,18 @@ from nvbench_like.pages.model import (
 from nvbench_like.pages.page import render
 from nvbench_like.pages.sweep import sweep_of
 from nvbench_like.results import Run
+from nvbench_like.text.explanations import sections
 from nvbench_like.text.phrases import headline, summary_lines
 from nvbench_like.verdict.model import VERDICTS, Comparison, Row
 
 _CHANGES_DRAWN = 20
 
 
-def results_page(runs: Sequence[Run], title: str | None = None) -> str:
+def results_page(runs: Sequence[Run], title: str | None = None, peaks: Peaks | None = None) -> str:
     """The HTML of a report on these runs."""
     with paused_collector():
         groups = groups_of_runs(runs)
-        sweeps, details = _benchmark_views(groups)
+        sweeps, details = _benchmark_views(groups, peaks or {})
         overview = [View("All states", table=_overview_table(groups)), machine_view({"": runs})]
         drawn = (index for index, sweep in enumerate(sweeps) if sweep.along is not None)
         page = Page(
@@ -59,7 +62,7 @@ def comparison_page(comparison: Comparison) -> str:
     """The HTML of a report with the verdicts, worst first, and both sides overlaid."""
     with paused_collector():
         groups = groups_of_comparison(comparison)
-        sweeps, details = _benchmark_views(groups)
+        sweeps, details = _benchmark_views(groups, {})
         entries = [entry for group in groups for entry in group.entries]
         tones: dict[str, Tone] = {"Passed": "good", "Undecided": "doubt", "Failed": "bad"}
         verdicts = View(
@@ -67,6 +70,11 @@ def comparison_page(comparison: Comparison) -> str:
             messages=[
                 Message(headline(comparison), tones[comparison.outcome]),
                 *(Message(f"! {warning}", "doubt") for warning in comparison.warnings),
+                *(
+                    Message("\n  ".join([f"{s.title}:", *s.lines]))
+                    for s in sections(comparison)
+                    if s.lines
+                ),
                 Message("\n".join(summary_lines(comparison))),
             ],
             changes=changes_of(groups, _CHANGES_DRAWN),
@@ -86,7 +94,7 @@ def comparison_page(comparison: Comparison) -> str:
         return render(page)
 
 
-def _benchmark_views(groups: Sequence[Group]) -> tuple[list[Sweep], list[Detail]]:
+def _benchmark_views(groups: Sequence[Group], peaks: Peaks) -> tuple[list[Sweep], list[Detail]]:
     """There is a detail for each entry, in the order of the groups."""
     max_samples = samples_per_side(sum(len(e.sides) for group in groups for e in group.entries))
     sweeps: list[Sweep] = []
@@ -97,6 +105,7 @@ def _benchmark_views(groups: Sequence[Group]) -> tuple[list[Sweep], list[Detail]
         sweep.table = tables.state_table(group, len(details))
         sweeps.append(sweep)
         details += [detail_of(e, group.title(i), max_samples) for i, e in enumerate(group.entries)]
+    add_explanations(groups, sweeps, details, peaks)
     return sweeps, details
 
 

@@ -73,6 +73,31 @@ class Kernel(Struct, frozen=True):
     block: tuple[int, ...] | None = None
     registers: int | None = None
     shared_memory: int | None = None
+    occupancy: float | None = None
+    """Theoretical, from 0 to 1."""
+    limited_by: str = ""
+    waves: float | None = None
+
+
+class Timeline(Struct, frozen=True):
+    """One traced sample, in columns with an entry for each launch."""
+
+    kernel: Sequence[int]
+    """The position in the state's `kernels`."""
+    device: Sequence[int]
+    stream: Sequence[int]
+    start_ns: Sequence[int]
+    end_ns: Sequence[int]
+    omitted: int = 0
+    """Further launches at the end."""
+
+    def fits(self, kernels: Sequence[Kernel]) -> bool:
+        columns = self.kernel, self.device, self.stream, self.start_ns, self.end_ns
+        return (
+            len(set(map(len, columns))) == 1
+            and all(0 <= row < len(kernels) for row in self.kernel)
+            and all(0 <= a <= b < 2**63 for a, b in zip(self.start_ns, self.end_ns, strict=True))
+        )
 
 
 class State(Struct, frozen=True):
@@ -94,6 +119,7 @@ class State(Struct, frozen=True):
     samples: Sequence[float] = ()
     """The samples inside the JSON. `read_samples` also looks for a sidecar."""
     kernels: Sequence[Kernel] = ()
+    timeline: Timeline | None = None
     id: str = ""
     index: int | None = None
     timer: str = ""

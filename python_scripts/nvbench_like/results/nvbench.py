@@ -58,6 +58,11 @@ class _State(Struct):
     warnings: list[model.StateWarning] | None = None
     samples: list[float] | None = None
     kernels: list[model.Kernel] | None = None
+    timeline: model.Timeline | None = None
+
+    def __post_init__(self) -> None:
+        if self.timeline and not self.timeline.fits(self.kernels or ()):
+            raise ValueError("the timeline is damaged")
 
 
 class _AxisValue(Struct):
@@ -193,6 +198,7 @@ def _state(benchmark: str, state: _State) -> model.State:
         hints=tuple(each for each in state.warnings or () if each.kind == "hint"),
         samples=state.samples or (),
         kernels=state.kernels or (),
+        timeline=state.timeline,
         id=state.id,
         index=state.index,
         timer=state.timer or "",

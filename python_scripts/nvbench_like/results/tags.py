@@ -26,6 +26,7 @@ _BOOKKEEPING = re.compile(
     re.DOTALL,
 )
 _RATE = re.compile(rf"{_GROUP}/(bw|rate)/.*", re.DOTALL)
+_COUNTER_RATE = re.compile("nv/(?:cold|trace|cpu_only)/rate/(.*)", re.DOTALL)
 _WORK = {
     f"nv/{group}/bw/{leaf}": unit
     for unit, leaf in (("elements", "item_rate"), ("bytes", "global/bytes_per_second"))
@@ -67,6 +68,17 @@ def declared_work(state: State) -> dict[str, float]:
     if "nv/element_count/bytes_per_second" in state.summaries:
         work.pop("elements", None)
     return work
+
+
+def declared_counters(state: State) -> dict[str, float]:
+    """By name, the amounts that `add_counter` declared for one launch."""
+    amounts: dict[str, float] = {}
+    for tag, rate in state.summaries.items():
+        if found := _COUNTER_RATE.fullmatch(tag):
+            amount = (rate.number or 0) * (rate_time(state, rate)[1] or 0)
+            if 0 < amount < math.inf:
+                amounts.setdefault(found[1], amount)
+    return amounts
 
 
 def sm_clock(state: State) -> float | None:

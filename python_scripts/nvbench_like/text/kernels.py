@@ -74,7 +74,7 @@ def _table(pairs: Sequence[Pair], names: Sequence[str], is_comparison: bool) -> 
 
 def _cell(pair: Pair, field: str) -> str:
     values = (getattr(side.resources, field) for side in (pair.old, pair.new) if side)
-    return " -> ".join("?" if value is None else str(value) for value in dict.fromkeys(values))
+    return " → ".join("?" if value is None else str(value) for value in dict.fromkeys(values))
 
 
 def _notes(pair: Pair) -> Iterator[str]:

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Sequence
 
-from nvbench_like.text import phrases
+from nvbench_like.text import explanations, phrases
 from nvbench_like.verdict.model import Comparison, Row
 
 COMMENT_LIMIT = 65_536
@@ -23,11 +23,12 @@ def render_markdown(comparison: Comparison) -> str:
     summary = phrases.summary_lines(comparison)[-_MOST_SENTENCES:]
     parts += [f"- {line if line in comparison.notes else _escape(line)}" for line in summary]
 
-    room = COMMENT_LIMIT - _RESERVED - sum(len(part.encode()) + 1 for part in parts)
+    explained = _explanations(comparison)
+    room = COMMENT_LIMIT - _RESERVED - sum(len(part.encode()) + 1 for part in parts + explained)
     notable = [row for row in comparison.rows if _is_notable(row)]
     rest = [row for row in comparison.rows if not _is_notable(row)]
     table, shown, room = _table(notable, room)
-    parts += ["", *table]
+    parts += ["", *table, *explained]
     if rest and shown == len(notable):
         table, folded, _ = _table(rest, room)
         shown += folded
@@ -38,6 +39,17 @@ def render_markdown(comparison: Comparison) -> str:
     if left_out := len(comparison.rows) - shown:
         parts += ["", f"{left_out:,} more states do not fit in a comment; `--json` has them all."]
     return "\n".join(parts) + "\n"
+
+
+def _explanations(comparison: Comparison) -> list[str]:
+    parts: list[str] = []
+    for title, lines, commands in explanations.sections(comparison):
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", "".join(commands)))])
+        body = [f"{fence}sh", *commands, fence] if commands else [f"- {_escape(x)}" for x in lines]
+        more = ["", f"**{_escape(title)}**", "", *body]
+        if len("\n".join(parts + more).encode()) < COMMENT_LIMIT // 4:
+            parts += more
+    return parts
 
 
 def _is_notable(row: Row) -> bool:

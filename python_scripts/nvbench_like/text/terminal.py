@@ -1,11 +1,12 @@
 """An aligned table with the conclusion last, where a scrolled terminal or log shows it."""
 
+import textwrap
 from collections.abc import Sequence
 
 from rich.cells import cell_len
 from rich.style import Style
 
-from nvbench_like.text import phrases
+from nvbench_like.text import explanations, phrases
 from nvbench_like.verdict.model import Comparison
 
 _STYLES = {
@@ -37,10 +38,26 @@ def render_terminal(comparison: Comparison, color: bool = False, display: str = 
         return Style.parse(style).render(words) if color and style else words
 
     output = [paint(line, _STYLES.get(c[0], "")) for line, c in zip(aligned, table, strict=True)]
+    for title, differences, commands in explanations.sections(comparison):
+        output += ["", paint(f"{title}:", "bold")]
+        output += [part for line in differences for part in wrapped(line)]
+        output += [f"  {command}" for command in commands]
     output += ["", *phrases.summary_lines(comparison)]
     output += [paint(f"Warning: {phrases.printable(w)}", "yellow") for w in comparison.warnings]
     style = _STYLES[comparison.outcome]
     return "\n".join([*output, paint(phrases.headline(comparison), style), ""])
+
+
+def wrapped(line: str) -> list[str]:
+    """As an indented item."""
+    return textwrap.wrap(
+        line,
+        80,
+        initial_indent="  ",
+        subsequent_indent="    ",
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def align(rows: Sequence[Sequence[str]], at_right: Sequence[bool]) -> list[str]:

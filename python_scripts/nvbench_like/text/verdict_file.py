@@ -3,7 +3,11 @@
 import json
 import math
 
+import msgspec
+
 from nvbench_like.results import Value
+from nvbench_like.text.explanations import explanation_lines
+from nvbench_like.verdict.explanation import Explanation
 from nvbench_like.verdict.model import Change, Comparison, Row
 
 FORMAT = 1
@@ -47,7 +51,17 @@ def _state(row: Row) -> dict[str, object]:
         "device": row.device,
         "axis_values": {name: _spellable(value) for name, value in state.axis_values.items()},
         "p90_change": row.tail,
+        "explanation": row.explanation and _explanation(row.explanation),
         "metrics": [_change(change) for change in row.changes],
+    }
+
+
+def _explanation(explanation: Explanation) -> dict[str, object]:
+    return {
+        "lines": explanation_lines(explanation),
+        # Through msgspec, which writes null for what is not finite.
+        "findings": json.loads(msgspec.json.encode(explanation.findings)),
+        "commands": explanation.commands,
     }
 
 

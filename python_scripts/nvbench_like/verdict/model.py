@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, get_args
 from msgspec import Struct
 
 from nvbench_like.results import Run, State, metric_label
+from nvbench_like.verdict.explanation import Explanation
 
 Verdict = Literal[
     "slower", "failed", "missing", "suspect", "unsure", "faster", "new", "skipped", "same"
@@ -70,6 +71,8 @@ class Row(Struct, frozen=True):
     """The file's name, when folders are compared."""
     tail: float | None = None
     """The change of the 90th percentile of the headline time, where both sides have samples."""
+    explanation: Explanation | None = None
+    """Of a slower state on a GPU."""
 
     @property
     def state(self) -> State:

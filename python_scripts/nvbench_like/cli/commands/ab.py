@@ -57,7 +57,13 @@ def run(args: argparse.Namespace) -> int:
     policy = gate_policy(args)
     check_outputs(args, [args.thresholds], [args.save_profile])
     request = Request(
-        args.baseline, args.candidate, args.device, args.budget, args.seed, bool(args.save_profile)
+        args.baseline,
+        args.candidate,
+        args.device,
+        args.budget,
+        args.seed,
+        bool(args.save_profile),
+        explains=True,
     )
     with _progress(args.quiet) as progress:
         outcome = interleave(request, policy, progress)

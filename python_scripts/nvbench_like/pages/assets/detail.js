@@ -16,17 +16,23 @@ function openDetail(index) {
   if (!dialog.open) dialog.showModal();
 }
 
-function detailContent({ messages = [], figures = [], samples = [], trend, tables = [] }) {
+function detailContent({ messages = [], figures = [], samples = [], trend, pictures = [], facts = [], tables = [] }) {
   const entries = figures.map(([name, text, small]) =>
     el("div", {}, el("dt", {}, name), el("dd", {}, cellContent({ text, small }))),
   );
   return [
     messages.map(({ text, tone }) => message(text, tone)),
     entries.length && el("section", { class: "card" }, el("dl", { class: "figures" }, entries)),
+    pictures.map(pictureCard),
     samples.length && sampleCards(samples),
     trend && card("Trend", null, trendChart(trend)),
     tables.map(tableCard),
+    facts.map(factsCard),
   ];
+}
+
+function pictureCard({ title, note: text, template, datasets, legend }) {
+  return card(title, note(text), chart(title, template, datasets, { legend }));
 }
 
 /** A few far outliers would squeeze all other samples into a line, so they sit at the edge. */

@@ -140,6 +140,7 @@ function sweepView(view) {
     heading(view, axisControls(view, choices, show)),
     rows.length === 1 ? detailContent(page.details[rows[0].detail]) : [excess],
     cards,
+    (view.pictures ?? []).map(pictureCard),
     rows.length > 1 && tableCard(view.table),
   ];
 }

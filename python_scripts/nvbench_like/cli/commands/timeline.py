@@ -1,0 +1,46 @@
+"""`nvbench-like timeline`: a traced sample of each state, for Perfetto."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from nvbench_like.cli.commands import Subparsers
+from nvbench_like.cli.outputs import check_writable
+from nvbench_like.cli.result_arguments import add_result_arguments
+from nvbench_like.errors import InputError
+
+
+def add_parser(subparsers: Subparsers) -> None:
+    summary = "write one traced sample of each state as a Chrome trace, which Perfetto opens"
+    parser = subparsers.add_parser("timeline", help=summary, description=summary)
+    add_result_arguments(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, default=Path("timeline.json"), help="default: timeline.json"
+    )
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from nvbench_like.files import write_text
+    from nvbench_like.pages.groups import groups_of_runs
+    from nvbench_like.pages.inputs import read_selected
+    from nvbench_like.text.chrome_trace import render_trace
+    from nvbench_like.text.phrases import printable
+
+    runs = read_selected(args.files, args.selection or ())
+    check_writable([args.output], (each.path for each in runs))
+    groups = groups_of_runs(runs)
+    states = [
+        (g.title(i), e.state) for g in groups for i, e in enumerate(g.entries) if e.state.timeline
+    ]
+    if not states:
+        raise InputError("no state has a timeline; record them with --timer cupti or --timer both")
+    for title, state in states:
+        if state.timeline and (omitted := state.timeline.omitted):
+            print(
+                printable(f"warning: {title}: the last {omitted:,} launches were not kept"),
+                file=sys.stderr,
+            )
+    write_text(args.output, render_trace(states))
+    print(args.output)
+    return 0
