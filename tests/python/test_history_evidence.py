@@ -146,6 +146,7 @@ def test_a_stall_is_a_step_of_the_mean_and_fails_a_job(history):
     assert history.compare(sweep([1.0005], stall=2, warnings=stalls)) == 1
     history.add(*(sweep([1 + n % 3 / 1000], stall=2) for n in range(6)))
     code, out, _ = history.check()
+    assert "26 commits, 1 series" in out
     assert code == 1 and "cold (mean)" in out and "c19..c20" in out and "1 new slowdown." in out
 
 

@@ -64,3 +64,12 @@ def test_a_shown_rate_fits_the_shown_time():
     content = sweep([1e-4], summaries=[rate])
     content["benchmarks"][0]["states"][0]["summaries"][1] = summary(f"{COLD}/mean", 4e-4)
     assert figures_of(next(as_run(content).states()))[rate["tag"]].text == "10.00 M/s"
+
+
+def test_a_fallback_counts_as_what_was_used(compare):
+    asked = {"timer": "both", "graph": True}
+    fell_back = sweep([1.0], **asked)
+    entry = {"metric": COLD, "typical": 1.0, "timer": "events", "graph": False}
+    fell_back["benchmarks"][0]["states"][0]["times"] = [entry]
+    timer, launch = compare(sweep([1.0], **asked), fell_back).report["warnings"]
+    assert "events in the candidate" in timer and "stream in the candidate" in launch

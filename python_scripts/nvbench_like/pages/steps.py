@@ -66,10 +66,16 @@ def time_cell(trend: Trend, log_time: float) -> Cell:
     return number_cell(math.exp(log_time), "duration") if trend.series else EMPTY
 
 
+def _lengths(timeline: Timeline) -> list[int]:
+    """Of each series once, though its mean may have a trend of its own."""
+    trends = {trend.series.id: trend for trend in timeline.trends if trend.series}
+    return [int(np.isfinite(trend.log_times).sum()) for trend in trends.values()]
+
+
 def coverage_notes(timelines: Sequence[Timeline]) -> Iterator[str]:
     """Says what could not be checked, so that silence about it is not taken for a pass."""
     for timeline in timelines:
-        lengths = [int(np.isfinite(t.log_times).sum()) for t in timeline.trends if t.series]
+        lengths = _lengths(timeline)
         if short := [length for length in lengths if length < MIN_POINTS]:
             yield (
                 f"{timeline.title}: {len(short):,} of {len(lengths):,} series are too short to "
@@ -87,9 +93,7 @@ def _lapse_lines(lapses: Sequence[Lapse]) -> Iterator[str]:
 
 
 def _all_clear(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
-    lengths = [
-        np.isfinite(t.log_times).sum() for each in timelines for t in each.trends if t.series
-    ]
+    lengths = [length for timeline in timelines for length in _lengths(timeline)]
     if not (checked := sum(length >= MIN_POINTS for length in lengths)):
         return "Nothing was checked."
     unmeasured = f", but no time for {counted(len(lapses), 'state')}" if lapses else ""
@@ -101,7 +105,7 @@ def _all_clear(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
 
 def check_lines(timelines: Sequence[Timeline], lapses: Sequence[Lapse], db: Path) -> Iterator[str]:
     for timeline in timelines:
-        series = sum(trend.series is not None for trend in timeline.trends)
+        series = len(_lengths(timeline))
         commits = counted(len(timeline.commits), "commit")
         yield printable(f"{timeline.title}: {commits}, {series:,} series")
         if findings := timeline.findings():

@@ -12,7 +12,7 @@ from msgspec.structs import asdict, astuple
 from nvbench_like.errors import InputError
 from nvbench_like.files import convert
 from nvbench_like.results import model
-from nvbench_like.results.metrics import HOST
+from nvbench_like.results.metrics import HOST, SPAN
 from nvbench_like.results.model import Status, Summary, Time, Value
 from nvbench_like.results.times import times_of
 
@@ -182,6 +182,7 @@ def _state(benchmark: str, state: _State) -> model.State:
         summaries.setdefault(summary.tag, summary)
     times = {sys.intern(time.metric): Time(*astuple(time)[:-1]) for time in state.times or ()}
     times = times or times_of(listed)
+    used = next(iter(times.values()), Time())
     return model.State(
         benchmark=benchmark,
         name=state.name,
@@ -201,9 +202,9 @@ def _state(benchmark: str, state: _State) -> model.State:
         timeline=state.timeline,
         id=state.id,
         index=state.index,
-        timer=state.timer or "",
+        timer=used.timer if used.timer and SPAN not in times else state.timer or "",
         cache=state.cache or "",
-        graph=state.graph,
+        graph=state.graph if used.graph is None else used.graph,
         stopping_criterion=state.stopping_criterion or "",
     )
 
