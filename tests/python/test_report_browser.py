@@ -94,7 +94,7 @@ def full_state(seconds, axes, phase="insert", kernel="insert_kernel<int>", **key
         axes,
         times={f"nv/phase/{phase}/time/gpu": 0.75 * seconds, "nv/phase/find/time/gpu": seconds / 4},
         summaries=[
-            rate("nv/cold/bw/global/bytes_per_second", 1e9, name="BW", hint="byte_rate"),
+            rate("nv/cold/bw/global/bytes_per_second", 1e6 / seconds, name="BW", hint="byte_rate"),
             rate("nv/cold/bw/global/utilization", 0.5, name="BWUtil", hint="percentage"),
             rate(phase, 3.0, name=phase, hint=phase),
         ],
