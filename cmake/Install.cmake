@@ -17,8 +17,8 @@ install(TARGETS ${installed} EXPORT nvbench-targets
   INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
 install(EXPORT nvbench-targets NAMESPACE nvbench:: DESTINATION "${package_folder}")
 
-configure_file(cmake/InstallHeaders.cmake.in InstallHeaders.cmake @ONLY)
-install(SCRIPT "${PROJECT_BINARY_DIR}/InstallHeaders.cmake")
+install(DIRECTORY nvbench_like/include/ nvbench_like/compat/nvbench "${PROJECT_BINARY_DIR}/include/"
+  TYPE INCLUDE)
 
 write_basic_package_version_file(nvbench-config-version.cmake COMPATIBILITY SameMajorVersion)
 configure_file(cmake/nvbench-config.cmake.in package/nvbench-config.cmake @ONLY)

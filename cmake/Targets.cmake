@@ -13,7 +13,8 @@ endfunction()
 function(nvbench_use_internals target)
   nvbench_own_target(${target})
   target_include_directories(${target} PRIVATE
-    "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/include")
+    "${nvbench_like_SOURCE_DIR}" "${nvbench_like_SOURCE_DIR}/nvbench_like/include"
+    "${nvbench_like_BINARY_DIR}/include")
   target_include_directories(${target} SYSTEM PRIVATE
     ${nvbench_fmt_include} ${nvbench_nlohmann_json_include} ${CUDAToolkit_INCLUDE_DIRS}
     ${nvbench_cupti_include})
@@ -27,7 +28,7 @@ function(nvbench_public_interface target)
   target_compile_features(${target} INTERFACE
     "$<$<BOOL:$<CXX_COMPILER_ID>>:cxx_std_17>" "$<$<BOOL:$<CUDA_COMPILER_ID>>:cuda_std_17>")
   target_include_directories(${target} INTERFACE
-    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>"
+    "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/nvbench_like/include>"
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/nvbench_like/compat>"
     "$<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>")
   # Not Threads::Threads, which a consumer with only the CUDA language cannot find.

@@ -7,6 +7,7 @@ configure_file(core/version.hpp.in "${PROJECT_BINARY_DIR}/include/nvbench_like/c
 # Each folder is an object library, so that tests can link the same objects to a fake runtime. Its
 # files are small and share their headers, so they compile several times faster as one. Every build
 # type but Debug is optimised, even the empty one: a consumer's choice must not change its timings.
+# Only what the headers in include/ declare is exported.
 function(nvbench_add_folders optimisation)
   foreach(folder IN LISTS ARGN)
     file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu)
@@ -16,7 +17,7 @@ function(nvbench_add_folders optimisation)
       $<$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<CONFIG:Debug>>>:${optimisation}>)
     set_target_properties(nvbench_${folder} PROPERTIES
       POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON CUDA_SEPARABLE_COMPILATION OFF
-      CXX_VISIBILITY_PRESET default CUDA_VISIBILITY_PRESET default
+      CXX_VISIBILITY_PRESET hidden CUDA_VISIBILITY_PRESET hidden
       UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
     list(APPEND nvbench_objects $<TARGET_OBJECTS:nvbench_${folder}>)
   endforeach()
@@ -24,8 +25,8 @@ function(nvbench_add_folders optimisation)
 endfunction()
 
 set(nvbench_objects "")
-nvbench_add_folders(-O2 core stats report gpu measure bench run)
-nvbench_add_folders(-O1 cli plan app)
+nvbench_add_folders(-O2 core stats store gpu measure)
+nvbench_add_folders(-O1 analyse report bench run isolate cli plan app)
 set(nvbench_objects ${nvbench_objects} PARENT_SCOPE)
 target_compile_definitions(nvbench_gpu PRIVATE NVBENCH_CUPTI_DIR="${nvbench_cupti_folder}")
 

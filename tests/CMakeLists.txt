@@ -25,6 +25,12 @@ add_library(nvbench_on_fake SHARED ${nvbench_objects})
 nvbench_public_interface(nvbench_on_fake)
 target_link_libraries(nvbench_on_fake PUBLIC fake_cuda)
 
+# The same for what reaches past the public headers, as the shared library hides the rest.
+add_library(internals_on_fake STATIC ${nvbench_objects})
+nvbench_public_interface(internals_on_fake)
+target_include_directories(internals_on_fake INTERFACE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(internals_on_fake PUBLIC fake_cuda)
+
 add_library(nvbench_main_on_fake STATIC $<TARGET_OBJECTS:nvbench_main>)
 set_target_properties(nvbench_main_on_fake PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(nvbench_main_on_fake PUBLIC nvbench_on_fake)
@@ -59,19 +65,23 @@ function(nvbench_add_fixture name)
   add_dependencies(fixtures ${name})
 endfunction()
 
-# A folder that needs no CUDA links only itself and core.
-foreach(folder core stats cli plan report)
+# A folder that needs no CUDA is tested without any.
+foreach(folder core stats cli plan)
   nvbench_add_test(${folder}_test SOURCES ${folder}/*.cpp LINK nvbench_core nvbench_${folder})
 endforeach()
+set(analysis nvbench_core nvbench_stats nvbench_analyse)
+nvbench_add_test(analyse_test SOURCES analyse/*.cpp LINK ${analysis})
+nvbench_add_test(report_test SOURCES report/*.cpp LINK ${analysis} nvbench_store nvbench_report)
+nvbench_add_test(store_test SOURCES store/*.cpp LINK nvbench_core nvbench_store)
 
 if(NVBench_ENABLE_CUPTI)
   nvbench_add_test(cupti_test SOURCES gpu_layer/tracer_test.cpp gpu_layer/counters_test.cpp
-    LINK nvbench_on_fake fake_cupti)
+    LINK internals_on_fake fake_cupti)
 endif()
 if(NVBench_ENABLE_NVML)
-  nvbench_add_test(nvml_test SOURCES gpu_layer/monitor_test.cpp LINK nvbench_on_fake fake_nvml)
+  nvbench_add_test(nvml_test SOURCES gpu_layer/monitor_test.cpp LINK internals_on_fake fake_nvml)
 endif()
-nvbench_add_test(real_cupti_test SOURCES gpu_layer/real_cupti/*.cpp LINK nvbench_on_fake)
+nvbench_add_test(real_cupti_test SOURCES gpu_layer/real_cupti/*.cpp LINK internals_on_fake)
 nvbench_add_test(fake_cuda_test SOURCES fake_cuda/tests/*.cpp fake_cuda/tests/*.cu LINK fake_cuda)
 
 foreach(folder support bench measure run fuzz compat bindings first_release gpu)

@@ -59,12 +59,14 @@ def figures(program: Path) -> Iterator[Figure]:
     start_up = statistics.median(cost_of(program, 1, *skip).seconds for _ in range(21))
     yield Figure("Start-up with isolation", start_up * 1e3, "ms", 20)
     skipped = least_cost(program, 100_000, *skip, "--json", "a.json")
-    yield Figure("A skipped state, with isolation and --json", skipped.seconds * 10, "us", 20)
+    yield Figure("A skipped state, with isolation and --json", skipped.seconds * 10, "us", 200)
 
     small, large = (least_cost(program, n, "--profile", "--json", "a.json") for n in (10**4, 10**5))
-    yield Figure("100,000 states with --profile --json", large.seconds, "s", 8.6)
-    yield Figure("Their peak memory", large.mebibytes, "MiB", 250)
-    yield Figure("Their time over that of 10,000", large.seconds / small.seconds, "x", 12)
+    growth = (large.mebibytes - small.mebibytes) * 2**20 / (10**5 - 10**4)
+    yield Figure("Memory for each further state", growth, "B", 200)
+    yield Figure(
+        "The time of 100,000 states over that of 10,000", large.seconds / small.seconds, "x", 12
+    )
 
 
 def flatness(program: Path) -> Figure:

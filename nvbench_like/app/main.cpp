@@ -5,50 +5,50 @@
 #include "nvbench_like/app/session.hpp"
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/errors.hpp"
+#include "nvbench_like/core/exit_codes.hpp"
 #include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/gpu/runtime.hpp"
-#include "nvbench_like/run/exit_code.hpp"
 
 namespace nvbench::internal {
 
 void main_steps::isolate() { internal::isolate(); }
 
 void main_steps::print_preamble(option_parser& parser) {
-  if (runner* run = parser.m_session->run()) {
+  if (planned_run* run = session::of(parser).run()) {
     run->print_preamble();
   }
 }
 
 void main_steps::run_benchmarks(option_parser& parser) {
-  if (runner* run = parser.m_session->run()) {
+  if (planned_run* run = session::of(parser).run()) {
     run->run(parser.get_benchmarks());
   }
 }
 
 void main_steps::print_epilogue(option_parser& parser) {
-  if (runner* run = parser.m_session->run()) {
+  if (planned_run* run = session::of(parser).run()) {
     run->print_epilogue();
   }
 }
 
 void main_steps::print_results(option_parser& parser) {
-  if (runner* run = parser.m_session->run()) {
-    own_link().exit_code = run->report();
+  if (planned_run* run = session::of(parser).run()) {
+    own_page().exit_code = run->report();
   }
 }
 
 void main_steps::finalize() {
   access::forget_benchmarks();
-  if (own_link().has_journal && !gpus_discovered_so_far().records.empty()) {
+  if (own_page().has_journal && !gpus_discovered_so_far().records.empty()) {
     reset_device();
   }
 }
 
-int main_steps::exit_code() { return own_link().exit_code; }
+int main_steps::exit_code() { return own_page().exit_code; }
 
 int main_steps::report_exception() {
   std::cerr << "error: " << describe_current_exception() << std::endl;
-  return exit_code::usage_or_output;
+  return internal::exit_code::usage_or_output;
 }
 
 }  // namespace nvbench::internal

@@ -12,7 +12,7 @@
 #include "nvbench_like/plan/plan.hpp"
 #include "nvbench_like/report/json.hpp"
 #include "nvbench_like/report/markdown.hpp"
-#include "nvbench_like/run/output_file.hpp"
+#include "nvbench_like/store/output_file.hpp"
 
 namespace nvbench::internal {
 namespace {

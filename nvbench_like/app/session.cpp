@@ -46,7 +46,7 @@ run_info describe_run(const std::vector<std::string>& args, const request& wante
 }  // namespace
 
 void session::start(std::vector<std::string> arguments) {
-  m_runner.reset();
+  m_run.reset();
   benchmarks.clear();
   args = std::move(arguments);
 
@@ -70,7 +70,7 @@ void session::start(std::vector<std::string> arguments) {
     access::spec(*benchmarks.emplace_back(registered[planned.registration]->clone())) =
         planned.spec;
   }
-  m_runner.emplace(m_wanted, describe_run(args, m_wanted, build), m_plan);
+  m_run.emplace(m_wanted, describe_run(args, m_wanted, build), m_plan, own_page());
 }
 
 }  // namespace nvbench::internal

@@ -5,15 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "nvbench_like/bench/benchmark_base.hpp"
+#include "nvbench_like/app/option_parser.hpp"
+#include "nvbench_like/app/planned_run.hpp"
 #include "nvbench_like/core/request.hpp"
-#include "nvbench_like/run/runner.hpp"
 
 namespace nvbench::internal {
 
 /// What a command line has set in motion.
 class session {
 public:
+  static session& of(option_parser& parser) { return *parser.m_session; }
+
   /// Answers a query such as --help at once. Otherwise it makes the plan and opens the outputs.
   void start(std::vector<std::string> arguments);
 
@@ -24,12 +26,12 @@ public:
   std::vector<std::unique_ptr<benchmark_base>> benchmarks;
 
   /// Null if there is nothing to run.
-  [[nodiscard]] runner* run() { return m_runner ? &*m_runner : nullptr; }
+  [[nodiscard]] planned_run* run() { return m_run ? &*m_run : nullptr; }
 
 private:
   request m_wanted;
   run_plan m_plan;
-  std::optional<runner> m_runner;
+  std::optional<planned_run> m_run;
 };
 
 }  // namespace nvbench::internal

@@ -26,6 +26,19 @@ axis_base make_type_axis(const std::vector<internal::type_label>& labels, std::s
 
 }  // namespace
 
+internal::generator_family::generator_family(
+    void* owned_source, void (*destroy_source)(void*),
+    std::initializer_list<std::initializer_list<type_label>> labels,
+    std::initializer_list<generator_ops> ops, cudaError_t (*take_error)())
+    : source{owned_source, destroy_source},
+      type_axes(labels.begin(), labels.end()),
+      combinations{ops},
+      take_launch_error{take_error} {}
+
+internal::generator_family::generator_family(const generator_family&) = default;
+internal::generator_family::generator_family(generator_family&&) noexcept = default;
+internal::generator_family::~generator_family() = default;
+
 benchmark_base::benchmark_base(internal::generator_family generators)
     : m_spec{std::make_shared<internal::benchmark_spec>()}, m_generators{std::move(generators)} {
   const auto& type_axes = m_generators.type_axes;

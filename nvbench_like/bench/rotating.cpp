@@ -5,7 +5,6 @@
 
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/host_machine.hpp"
-#include "nvbench_like/measure/trial.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -28,7 +27,7 @@ std::shared_ptr<const std::size_t> plan_rotation(state& current, std::size_t byt
   // Between two uses of one copy, the others must add up to twice the cache.
   const std::size_t wanted = std::max<std::size_t>((2 * cache + bytes - 1) / bytes + 1, 2);
   if (wanted > most_copies) {
-    access::trial_of(current).warn(
+    access::data_of(current).outcome.warn(
         "rotation_in_cache", "",
         "The rotating buffer is so small that 1024 copies do not fill the cache twice.");
   }

@@ -7,8 +7,8 @@
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/job.hpp"
 #include "nvbench_like/core/setting_fields.hpp"
-#include "nvbench_like/measure/counter_collection.hpp"
-#include "nvbench_like/measure/measurement.hpp"
+#include "nvbench_like/measure/classic_metrics.hpp"
+#include "nvbench_like/measure/exec.hpp"
 
 namespace nvbench {
 namespace {
@@ -22,13 +22,16 @@ const T* value_if(const named_values& values, std::string_view axis) {
 
 }  // namespace
 
-state::state(const benchmark_base& benchmark, const internal::job& task, internal::trial& trial)
+state::state(const benchmark_base& benchmark, std::shared_ptr<internal::state_data> data)
     : m_benchmark{&benchmark},
-      m_job{&task},
-      m_trial{&trial},
-      m_axis_values{internal::axis_values(benchmark.get_axes(), task.point)} {}
+      m_data{std::move(data)},
+      m_axis_values{internal::axis_values(benchmark.get_axes(), m_data->task.point)} {
+  if (m_data->task.device != internal::no_device) {
+    m_data->inputs.device.emplace(m_data->task.device);
+  }
+}
 
-internal::settings& state::own_settings() { return m_trial->outcome.settings; }
+internal::settings& state::own_settings() { return m_data->outcome.settings; }
 
 void state::change_setting(std::string_view key, const named_values::value_type& value) {
   internal::find_setting(key).set(own_settings(), value);
@@ -57,7 +60,7 @@ float64_t state::get_float64_or_default(std::string_view axis, float64_t otherwi
 const std::string& state::get_string_or_default(std::string_view axis,
                                                 std::string otherwise) const {
   const auto* value = value_if<std::string>(m_axis_values, axis);
-  return value != nullptr ? *value : *m_trial->default_strings.insert(std::move(otherwise)).first;
+  return value != nullptr ? *value : *m_data->default_strings.insert(std::move(otherwise)).first;
 }
 
 const std::string& state::get_option(std::string_view name) const {
@@ -73,19 +76,29 @@ const std::string& state::get_option(std::string_view name) const {
 }
 
 void state::run(internal::launcher_ref launcher, unsigned flags) {
-  run(internal::script{{{launcher, true, {}, std::nullopt, nullptr}}, {}}, flags);
+  run(internal::round_steps{{{launcher, true, {}, std::nullopt, nullptr}}, {}}, flags);
 }
 
-void state::run(const internal::script& script, unsigned flags) {
-  m_trial->rotation = internal::rotation_period();
-  internal::measure(*m_trial, script, flags);
+void state::run(const internal::round_steps& round, unsigned flags) {
+  if (m_data->inputs.watch == nullptr) {
+    throw usage_error{"a state can be measured only while its benchmark is called with it"};
+  }
+  if (m_data->outcome.status == internal::state_status::ok) {
+    m_data->inputs.rotation = internal::rotation_period();
+    internal::measure(m_data->inputs, m_data->outcome, {round}, flags);
+  }
 }
 
-void state::skip(std::string reason) { m_trial->skip(std::move(reason)); }
+void state::skip(std::string reason) {
+  if (!is_failure(m_data->outcome.status)) {
+    m_data->outcome.status = internal::state_status::skipped;
+    m_data->outcome.reason = std::move(reason);
+  }
+}
 
-bool state::is_skipped() const { return m_trial->is_skipped(); }
+bool state::is_skipped() const { return m_data->outcome.status != internal::state_status::ok; }
 
-const std::string& state::get_skip_reason() const { return m_trial->outcome.reason; }
+const std::string& state::get_skip_reason() const { return m_data->outcome.reason; }
 
 void state::collect(std::string_view metric) { own_settings().metrics.emplace_back(metric); }
 
@@ -105,27 +118,27 @@ void state::collect_cupti_metrics() {
   }
 }
 
-bool state::is_cupti_required() const { return !m_trial->outcome.settings.metrics.empty(); }
+bool state::is_cupti_required() const { return !m_data->outcome.settings.metrics.empty(); }
 
 void state::collect_peak_memory(std::function<std::size_t()> pool_peak) {
   own_settings().peak_memory = true;
-  m_trial->pool_peak = std::move(pool_peak);
+  m_data->inputs.pool_peak = std::move(pool_peak);
 }
 
-cuda_stream& state::get_cuda_stream() const { return m_trial->timed_stream(); }
+cuda_stream& state::get_cuda_stream() const { return m_data->inputs.timed_stream(); }
 
 const std::optional<cuda_stream>& state::get_cuda_stream_optional() const {
-  return m_trial->stream;
+  return m_data->inputs.stream;
 }
 
-void state::set_cuda_stream(cuda_stream&& stream) { m_trial->stream = std::move(stream); }
+void state::set_cuda_stream(cuda_stream&& stream) { m_data->inputs.stream = std::move(stream); }
 
-const std::optional<device_info>& state::get_device() const { return m_trial->device; }
+const std::optional<device_info>& state::get_device() const { return m_data->inputs.device; }
 
 bool state::get_is_cpu_only() const { return m_benchmark->get_is_cpu_only(); }
 
 std::string state::get_axis_values_as_string(bool /*color*/) const {
-  return internal::state_name(m_benchmark->get_axes(), *m_job);
+  return internal::state_name(m_benchmark->get_axes(), m_data->task);
 }
 
 std::string state::get_short_description(bool color) const {
@@ -133,7 +146,7 @@ std::string state::get_short_description(bool color) const {
 }
 
 std::size_t state::get_type_config_index() const {
-  return internal::type_config_index(m_benchmark->get_axes(), m_job->point);
+  return internal::type_config_index(m_benchmark->get_axes(), m_data->task.point);
 }
 
 }  // namespace nvbench

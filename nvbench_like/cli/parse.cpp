@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "nvbench_like/cli/option_table.hpp"
-#include "nvbench_like/core/error_context.hpp"
+#include "nvbench_like/core/errors.hpp"
 
 namespace nvbench::internal {
 namespace {

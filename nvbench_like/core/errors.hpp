@@ -24,4 +24,14 @@ std::string suggest(std::string_view typed, const std::vector<std::string>& know
 /// Describes the exception being handled, whatever its type. Call it only inside a `catch`.
 std::string describe_current_exception();
 
+/// Returns `action()`. A usage_error from it is thrown again as "context: message".
+template <typename Action>
+decltype(auto) in_context(const std::string& context, const Action& action) {
+  try {
+    return action();
+  } catch (const usage_error& error) {
+    throw usage_error{context + ": " + error.what()};
+  }
+}
+
 }  // namespace nvbench::internal

@@ -1,14 +1,19 @@
 #include "nvbench_like/core/host_machine.hpp"
 
+#include <fcntl.h>
 #include <link.h>
 #include <sys/ioctl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstring>
+#include <filesystem>
 #include <fstream>
 #include <string_view>
 
+#include "nvbench_like/core/cpu_timer.hpp"
 #include "nvbench_like/core/fingerprint.hpp"
 #include "nvbench_like/core/job.hpp"
 
@@ -94,6 +99,31 @@ std::vector<std::string> original_arguments() {
 bool is_under_debugger() {
   const std::string tracer = proc_field("/proc/self/status", "TracerPid");
   return !tracer.empty() && tracer != "0";
+}
+
+int private_descriptor(int file) {
+  if (file < 0) {
+    return file;
+  }
+  const int copy = fcntl(file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  close(file);
+  return copy;
+}
+
+int open_scratch_file() {
+  std::error_code no_such_folder;
+  const auto folder = std::filesystem::temp_directory_path(no_such_folder);
+  std::string name = folder / "nvbench_like.XXXXXX";
+  const int file = no_such_folder ? -1 : mkstemp(name.data());
+  if (file < 0) {
+    return private_descriptor(memfd_create("nvbench_like", 0));
+  }
+  unlink(name.c_str());
+  return private_descriptor(file);
+}
+
+std::int64_t host_nanoseconds() noexcept {
+  return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
 
 int terminal_columns(int descriptor) {

@@ -20,6 +20,14 @@ std::vector<std::string> original_arguments();
 
 bool is_under_debugger();
 
+/// Exchanges a descriptor for one that closes on exec and is above 2, where it could be taken for a
+/// standard stream that was closed. -1 stays -1.
+int private_descriptor(int file);
+
+/// A descriptor of a new temporary file that has no name, or -1 with errno set. It is in memory if
+/// the temporary folder cannot be written.
+int open_scratch_file();
+
 /// The width of the terminal behind a file descriptor; 0 if it is no terminal.
 int terminal_columns(int descriptor);
 

@@ -7,7 +7,7 @@
 
 #include "nvbench_like/core/device_record.hpp"
 #include "nvbench_like/core/job.hpp"
-#include "nvbench_like/core/result.hpp"
+#include "nvbench_like/core/state_result.hpp"
 
 namespace nvbench::internal {
 
@@ -30,7 +30,7 @@ struct run_info {
 struct run_record {
   const run_info& info;
   const run_plan& plan;
-  std::function<result(std::size_t)> result_of;
+  std::function<state_result(std::size_t)> result_of;
 };
 
 }  // namespace nvbench::internal

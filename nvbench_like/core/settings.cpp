@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "nvbench_like/core/errors.hpp"
+#include "nvbench_like/core/timing.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -27,17 +28,21 @@ const criterion_spec& named(std::string_view name, const std::vector<criterion_s
       fmt::format("there is no stopping criterion '{}'{}", name, suggest(name, names))};
 }
 
-}  // namespace
-
 bool follows_nvbench(const settings& values) { return values.method == "nvbench"; }
 
-bool runs_once(const settings& values) { return values.run_once || values.smoke; }
+}  // namespace
 
 std::string cache_mode(const settings& values) {
   if (!values.cache.empty()) {
     return values.cache;
   }
   return follows_nvbench(values) ? "dirty" : "cold";
+}
+
+timing_setup setup_of(const settings& values, bool is_on_gpu) {
+  return is_on_gpu ? timing_setup{values.timer, cache_mode(values), values.graph,
+                                  values.stopping_criterion}
+                   : timing_setup{"", "", false, values.stopping_criterion};
 }
 
 double state_deadline(const settings& values) {

@@ -23,14 +23,14 @@ void stream_hold::set_release(std::int32_t value) {
   __atomic_store_n(&m_flags->release, value, __ATOMIC_SEQ_CST);
 }
 
-void stream_hold::close(cudaStream_t stream, double patience, double device_timeout) {
+void stream_hold::close(cudaStream_t stream, double hold_timeout, double device_timeout) {
   {
     // Armed before the launch, which itself blocks under CUDA_LAUNCH_BLOCKING.
     const std::lock_guard lock{m_mutex};
     m_flags->timed_out = 0;
     set_release(0);
     m_was_forced = false;
-    m_patience = patience;
+    m_timeout = hold_timeout;
     m_closed_at = clock::now();
   }
   launch_hold(stream, &m_flags->release, &m_flags->timed_out, device_timeout);
@@ -57,7 +57,7 @@ void stream_hold::watch() {
   constexpr std::chrono::milliseconds period{20};
   std::unique_lock lock{m_mutex};
   while (!m_wake.wait_for(lock, period, [this] { return m_is_stopping; })) {
-    if (m_closed_at && clock::now() - *m_closed_at > std::chrono::duration<double>{m_patience}) {
+    if (m_closed_at && clock::now() - *m_closed_at > std::chrono::duration<double>{m_timeout}) {
       set_release(1);
       m_was_forced = true;
       m_closed_at.reset();

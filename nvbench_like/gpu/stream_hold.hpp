@@ -22,8 +22,8 @@ public:
   stream_hold& operator=(const stream_hold&) = delete;
 
   /// The stream of the hold before must have been synchronised. The watchdog opens this one after
-  /// `patience` seconds, and the device gives up after `device_timeout`, if that is positive.
-  void close(cudaStream_t stream, double patience, double device_timeout);
+  /// `hold_timeout` seconds, and the device gives up after `device_timeout`, if that is positive.
+  void close(cudaStream_t stream, double hold_timeout, double device_timeout);
   /// Harmless if it is open.
   void open() noexcept;
   /// Whether something else than `open` ended the last hold. Synchronise its stream first.
@@ -47,7 +47,7 @@ private:
   std::mutex m_mutex;
   std::condition_variable m_wake;
   std::optional<clock::time_point> m_closed_at;
-  double m_patience = 0;
+  double m_timeout = 0;
   bool m_was_forced = false;
   bool m_is_stopping = false;
   std::thread m_watchdog;

@@ -1,4 +1,4 @@
-#include "nvbench_like/measure/batch_timing.hpp"
+#include "nvbench_like/measure/passes.hpp"
 
 #include <fmt/format.h>
 
@@ -7,13 +7,9 @@
 #include <numeric>
 #include <optional>
 
-#include "nvbench_like/core/metrics.hpp"
-#include "nvbench_like/measure/conditions.hpp"
+#include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/measure/event_probe.hpp"
-#include "nvbench_like/measure/gpu_station.hpp"
-#include "nvbench_like/measure/rates.hpp"
-#include "nvbench_like/measure/time_summaries.hpp"
-#include "nvbench_like/stats/precision_criterion.hpp"
+#include "nvbench_like/measure/stop_rules.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -26,12 +22,12 @@ public:
 private:
   void open_region(bool /*is_fresh*/) override { event_probe::open_region(false); }
 
-  verdict give_way() override {
+  round_outcome give_way() override {
     if (calls() == 1) {
       return event_probe::give_way();
     }
     set_calls(std::max<int64_t>(calls() / 4, 1));
-    return verdict::restart;
+    return round_outcome::restart;
   }
 };
 
@@ -45,132 +41,125 @@ public:
     reading batch;
     open_region(false);
     try {
-      batch.launcher_time = subject().repeat(std::min(launches, held_launches));
+      batch.launcher_time = work.repeat(std::min(launches, held_launches));
     } catch (...) {
       abandon_region();
       throw;
     }
     abandon_region();
-    batch.launcher_time += subject().repeat(std::max<int64_t>(launches - held_launches, 0));
+    batch.launcher_time += work.repeat(std::max<int64_t>(launches - held_launches, 0));
     close_region(batch, batch.launcher_time);
     finish_step(true);
     return batch;
   }
 };
 
-struct batch_totals {
-  int64_t launches = 0;
-  double time = 0;
-  double launcher_time = 0;
-  double walltime = 0;
-  /// How long the GPU went on after the host had queued a batch. Absent if the hold made it wait.
-  std::optional<double> backlog;
-};
-
-void add_batch_mean(trial& state, const batch_totals& totals) {
+/// `backlog` is how long the GPU went on after the host had queued an unheld batch.
+void warn_if_launch_bound(const workload& work, double time, double launcher_time, double backlog) {
   constexpr double launch_bound_share = 0.9;
   // A host that only waited for room in a full queue leaves more work than this behind.
   constexpr double full_queue = 500e-6;
-  add_sample_count(state, "nv/batch", totals.launches);
-  state.add(make_summary("nv/batch/time/gpu/mean", "Batch GPU", "duration",
-                         "Mean of launches that ran back to back",
-                         totals.time / static_cast<double>(totals.launches)));
-  add_walltime(state, "nv/batch", totals.walltime);
-  if (totals.backlog && *totals.backlog < full_queue &&
-      totals.launcher_time >= launch_bound_share * totals.time) {
-    state.warn("launch_bound", times::batch,
-               "The batch is launch-bound: it shows how fast the host launches, not how long the "
-               "kernel takes.");
+  if (backlog < full_queue && launcher_time >= launch_bound_share * time) {
+    work.times.warn("launch_bound", time_kind::batch,
+                    "The batch is launch-bound: it shows how fast the host launches, not how long "
+                    "the kernel takes.");
   }
 }
 
-int64_t batch_size(const measurement& subject, double cold_time) {
+void summarise(const workload& work, const timing& batch) {
+  if (!work.times.is_candidate) {
+    summarise_batch(work.exec.outcome.summaries, batch);
+  }
+}
+
+int64_t batch_size(const workload& work) {
   constexpr double wanted_work = 1e-3;
   // A stream queues about a thousand launches, and each costs the host a few microseconds.
   constexpr double longest_enqueue = 2e-3;
   constexpr double most_calls = 256;
-  const double size = std::min(
-      {std::ceil(wanted_work / cold_time), longest_enqueue / subject.launcher_seconds, most_calls});
+  const double size = std::min({std::ceil(wanted_work / work.round_seconds),
+                                longest_enqueue / work.launcher_seconds, most_calls});
   return size >= 1 ? static_cast<int64_t>(size) : 1;
 }
 
-void time_held_batches(measurement& subject, double cold_time) {
-  criterion_params parameters = precision_parameters(subject);
-  parameters.set_float64(
-      "max-time", std::min(parameters.get_float64("max-time"), subject.config().batch_target_time));
-  precision_criterion criterion;
-  criterion.initialize(parameters);
-  batch_probe instrument{subject};
-  instrument.set_calls(batch_size(subject, cold_time));
-  const sample_set samples = take_samples(instrument, criterion);
-
-  const auto batches = static_cast<int64_t>(samples.times.size());
-  batch_totals totals{batches * samples.calls,
-                      std::accumulate(samples.times.begin(), samples.times.end(), 0.0),
-                      samples.launcher_time, samples.walltime, std::nullopt};
-  if (!subject.is_held) {
-    totals.backlog = (totals.time - totals.launcher_time) / static_cast<double>(batches);
+void record_batches(const batch_probe& instrument, const sample_set& samples) {
+  const workload& work = instrument.work;
+  timing& batch = work.times.add(time_kind::batch, samples.times, samples);
+  batch.count *= samples.calls;
+  summarise(work, batch);
+  if (!work.exec.is_held) {
+    const double time = std::accumulate(samples.times.begin(), samples.times.end(), 0.0);
+    warn_if_launch_bound(
+        work, time, samples.launcher_time,
+        (time - samples.launcher_time) / static_cast<double>(samples.times.size()));
   }
-  add_batch_mean(subject.state, totals);
-  add_typical(subject, times::batch, "Batch Typical", samples.times, samples.calls);
-  subject.state.rate_sources.push_back(
-      {"nv/batch", std::string{times::batch}, "Batch ", false, {}});
-  derive_rates(subject.state);
-  instrument.report_throttling(times::batch);
-  add_sampling_doubts(subject, times::batch, samples);
+  instrument.report_throttling(time_kind::batch);
+  work.times.check_samples(time_kind::batch, samples, work.exec.plan.precision);
 }
 
-void time_racing_batches(measurement& subject) {
+void time_held_batches(exec_context& exec) {
+  auto probes = probes_for<batch_probe>(exec);
+  for (batch_probe& each : probes) {
+    each.set_calls(batch_size(each.work));
+  }
+  sample_with(probes, criterion_rule{exec, exec.config().batch_target_time}, record_batches);
+}
+
+void time_racing_batches(workload& work) {
   constexpr double shortest_launch = 1e-6;
-  const settings& config = subject.config();
-  const auto cold_samples = static_cast<int64_t>(subject.state.outcome.samples.size());
+  const settings& config = work.exec.config();
   const int64_t began = host_nanoseconds();
-  racing_probe instrument{subject};
-  batch_totals totals;
+  racing_probe instrument{work};
+  reading total;
+  int64_t count = 0;
+  double walltime = 0;
+  double backlog = 0;
   double launch_time = instrument.play_batch(1).time;
   do {
     launch_time = std::max(launch_time, shortest_launch);
-    const double wanted = std::max((config.batch_target_time - totals.time) / (0.95 * launch_time),
+    const double wanted = std::max((config.batch_target_time - total.time) / (0.95 * launch_time),
                                    static_cast<double>(std::min<int64_t>(4, config.min_samples)));
-    const double fitting = (config.timeout - totals.walltime) / launch_time;
+    const double fitting = (config.timeout - walltime) / launch_time;
     const auto launches = static_cast<int64_t>(std::max(std::min(wanted, fitting), 1.0));
     const reading batch = instrument.play_batch(launches);
-    totals.launches += launches;
-    totals.time += batch.time;
-    totals.launcher_time += batch.launcher_time;
-    totals.backlog = std::max(totals.backlog.value_or(0), batch.time - batch.launcher_time);
-    totals.walltime = host_seconds_since(began);
-    launch_time = totals.time / static_cast<double>(totals.launches);
-  } while ((totals.time < config.batch_target_time ||
-            totals.launches < std::max(config.min_samples, cold_samples)) &&
-           totals.walltime < config.timeout && !subject.state.is_skipped());
-  verify_output(subject);
-  add_batch_mean(subject.state, totals);
+    work.exec.check_not_skipped();
+    count += launches;
+    total.time += batch.time;
+    total.launcher_time += batch.launcher_time;
+    backlog = std::max(backlog, batch.time - batch.launcher_time);
+    walltime = host_seconds_since(began);
+    launch_time = total.time / static_cast<double>(count);
+  } while ((total.time < config.batch_target_time ||
+            count < std::max(config.min_samples, work.cold->count)) &&
+           walltime < config.timeout);
+  work.verify();
+  timing& batch = work.times.add_mean(time_kind::batch, launch_time, count);
+  batch.walltime = walltime;
+  summarise(work, batch);
+  warn_if_launch_bound(work, total.time, total.launcher_time, backlog);
 }
 
 }  // namespace
 
-void time_batches(measurement& subject, double cold_time) {
-  const settings& config = subject.config();
-  if ((subject.flags & no_batch_flag) != 0 || config.skip_batched || subject.runs_once()) {
-    return;
-  }
-  if (!subject.is_repeatable()) {
-    subject.state.warn("hint", times::batch,
-                       "There is no batch time: it needs one timed step, with no prepare step and "
-                       "no timer.");
-    return;
+void time_batches(exec_context& exec, bool is_racing) {
+  for (const workload& work : exec.workloads) {
+    if (!work.is_repeatable()) {
+      work.times.warn("hint", time_kind::batch,
+                      "There is no batch time: it needs one timed step, with no prepare step and "
+                      "no timer.");
+      return;
+    }
   }
   // A launcher that could not be held is one that should have had exec_tag::sync, and was told so.
-  if (!subject.is_held && !config.disable_blocking_kernel) {
+  if (exec.plan.holds && !exec.is_held) {
     return;
   }
-  if (follows_nvbench(config)) {
-    time_racing_batches(subject);
+  if (is_racing) {
+    exec.for_each(time_racing_batches);
   } else {
-    time_held_batches(subject, cold_time);
+    time_held_batches(exec);
   }
-  record_conditions(subject, times::batch);
+  exec.for_each([](const workload& work) { record_conditions(work, time_kind::batch); });
 }
 
 }  // namespace nvbench::internal

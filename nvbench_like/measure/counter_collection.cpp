@@ -1,21 +1,22 @@
-#include "nvbench_like/measure/counter_collection.hpp"
+#include "nvbench_like/measure/classic_metrics.hpp"
 
 #include <algorithm>
 
+#include "nvbench_like/analyse/summaries.hpp"
+#include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/core/metrics.hpp"
 #include "nvbench_like/gpu/counters.hpp"
+#include "nvbench_like/measure/device_instruments.hpp"
 #include "nvbench_like/measure/gpu_probe.hpp"
-#include "nvbench_like/measure/gpu_station.hpp"
-#include "nvbench_like/measure/time_summaries.hpp"
+#include "nvbench_like/measure/passes.hpp"
 
 namespace nvbench::internal {
 namespace {
 
 class counter_probe final : public gpu_probe {
 public:
-  counter_probe(measurement& subject, const counted_region& region)
-      : gpu_probe{subject}, m_region{region} {}
+  counter_probe(workload& counted, const counted_region& region)
+      : gpu_probe{counted}, m_region{region} {}
 
 private:
   void open_region(bool is_fresh) override {
@@ -48,7 +49,7 @@ std::vector<std::string> ordered_metrics(const std::vector<std::string>& asked) 
 }
 
 summary counter_summary(const counter_reading& counted) {
-  const std::string tag = "nv/cupti/" + counted.metric;
+  const std::string tag = own_tag("cupti/") + counted.metric;
   for (const classic_metric& metric : classic_metrics) {
     if (metric.name == counted.metric) {
       return make_summary(tag, metric.column, "percentage", metric.name, counted.value / 100);
@@ -60,36 +61,33 @@ summary counter_summary(const counter_reading& counted) {
 
 }  // namespace
 
-void collect_metrics(measurement& subject) {
-  trial& state = subject.state;
-  if (subject.config().metrics.empty()) {
-    return;
-  }
+void collect_metrics(workload& work) {
+  state_result& outcome = work.exec.outcome;
   const int64_t began = host_nanoseconds();
   int64_t passes = 0;
   counter_readings counted;
   try {
-    counted =
-        collect_counters(subject.station().device().id, ordered_metrics(subject.config().metrics),
-                         [&](const counted_region& region) {
-                           counter_probe{subject, region}.play_round();
-                           ++passes;
-                         });
+    counted = collect_counters(work.exec.instruments().device().id,
+                               ordered_metrics(work.exec.config().metrics),
+                               [&](const counted_region& region) {
+                                 counter_probe{work, region}.play_round();
+                                 ++passes;
+                               });
   } catch (const unavailable_error& error) {
     counted.problems.emplace_back(error.what());
   }
   for (const std::string& problem : counted.problems) {
-    state.warn("counters_unavailable", "", problem);
+    outcome.warn("counters_unavailable", "", problem);
   }
   if (counted.readings.empty()) {
     return;
   }
-  verify_output(subject);
+  work.verify();
   for (const counter_reading& item : counted.readings) {
-    state.add(counter_summary(item));
+    outcome.summaries.push_back(counter_summary(item));
   }
-  add_sample_count(state, "nv/cupti", passes);
-  add_walltime(state, "nv/cupti", host_seconds_since(began));
+  add_sample_count(outcome.summaries, own_tag("cupti"), passes);
+  add_walltime(outcome.summaries, own_tag("cupti"), host_seconds_since(began));
 }
 
 }  // namespace nvbench::internal

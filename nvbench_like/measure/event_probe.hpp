@@ -4,27 +4,27 @@
 
 namespace nvbench::internal {
 
-/// Times each region between two events, behind a hold if the measurement is held.
+/// Times each region between two events, behind a hold if the `exec` is held.
 class event_probe : public gpu_probe {
 public:
   using gpu_probe::gpu_probe;
 
   /// Discards a round whose hold had to be forced open, and for a while, throttled ones.
-  verdict judge(const reading& round) override;
+  round_outcome judge(const reading& round) override;
   /// Warns if any round so far was throttled.
-  void report_throttling(std::string_view tag) const;
+  void report_throttling(time_kind kind) const;
 
 protected:
   void open_region(bool is_fresh) override;
   void close_region(reading& round, double launcher_time) override;
   void abandon_region() noexcept override;
   /// Decides how to go on after a forced hold.
-  virtual verdict give_way();
+  virtual round_outcome give_way();
   /// Starts the region on a stream that is idle.
   void start_timing();
 
 private:
-  verdict judge_clock(double sm_clock);
+  round_outcome judge_clock(double sm_clock);
 
   int64_t m_opened = 0;
   bool m_was_forced = false;

@@ -1,4 +1,4 @@
-#include "nvbench_like/measure/graph_replay.hpp"
+#include "nvbench_like/measure/passes.hpp"
 
 #include <fmt/format.h>
 
@@ -20,21 +20,21 @@ struct graph_launcher {
   }
 };
 
-step captured(measurement& subject, step original) {
+step captured(exec_context& exec, step original) {
   constexpr std::size_t most_graphs = 4096;
-  trial& state = subject.state;
-  if (original.launcher.times_itself || (subject.flags & sync_flag) != 0) {
+  state_inputs& inputs = exec.inputs;
+  if (original.launcher.times_itself || exec.plan.may_sync) {
     throw unavailable_error{"the launcher synchronises or times itself"};
   }
-  if (state.rotation > most_graphs) {
+  if (inputs.rotation > most_graphs) {
     throw unavailable_error{"its rotating buffers have too many combinations"};
   }
   const auto replay = std::make_shared<graph_launcher>();
-  for (std::size_t turn = 0; turn < state.rotation; ++turn) {
-    replay->graphs.emplace_back(state.timed_stream(), [&] {
-      const launch current{state.timed_stream(), static_cast<int64_t>(turn)};
+  for (std::size_t turn = 0; turn < inputs.rotation; ++turn) {
+    replay->graphs.emplace_back(inputs.timed_stream(), [&] {
+      const launch current{inputs.timed_stream(), static_cast<int64_t>(turn)};
       original.launcher.call(original.launcher.object, current, 1, idle_timer());
-      check(take_any_error(state), "the capture");
+      check(take_any_error(inputs), "the capture");
     });
   }
   original.launcher = {replay.get(), &call_launcher<graph_launcher, false>, false};
@@ -44,20 +44,23 @@ step captured(measurement& subject, step original) {
 
 }  // namespace
 
-void replace_with_graphs(measurement& subject) {
-  try {
-    std::vector<step> steps;
-    for (const step& original : subject.round.steps) {
-      steps.push_back(original.is_timed ? captured(subject, original) : original);
+void replace_with_graphs(exec_context& exec) try {
+  std::vector<std::vector<step>> replaced;
+  for (const workload& work : exec.workloads) {
+    auto& steps = replaced.emplace_back(work.round.steps);
+    for (step& each : steps) {
+      each = each.is_timed && work.failure.empty() ? captured(exec, each) : each;
     }
-    subject.round.steps = std::move(steps);
-  } catch (const std::exception& error) {
-    take_any_error(subject.state);
-    subject.config().graph = false;
-    subject.state.warn(
-        "graph_unavailable", "",
-        fmt::format("No graph could be captured, so plain launches were timed: {}.", error.what()));
   }
+  for (std::size_t i = 0; i < replaced.size(); ++i) {
+    exec.workloads[i].round.steps = std::move(replaced[i]);
+  }
+} catch (const std::exception& error) {
+  take_any_error(exec.inputs);
+  exec.plan.used.graph = false;
+  exec.outcome.warn(
+      "graph_unavailable", "",
+      fmt::format("No graph could be captured, so plain launches were timed: {}.", error.what()));
 }
 
 }  // namespace nvbench::internal

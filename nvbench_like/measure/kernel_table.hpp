@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "nvbench_like/core/result.hpp"
+#include "nvbench_like/core/state_result.hpp"
 #include "nvbench_like/gpu/tracer.hpp"
 
 namespace nvbench::internal {

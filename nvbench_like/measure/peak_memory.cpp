@@ -1,12 +1,13 @@
-#include "nvbench_like/measure/peak_memory.hpp"
+#include "nvbench_like/measure/passes.hpp"
 
 #include <algorithm>
 #include <atomic>
 #include <future>
 
-#include "nvbench_like/core/metrics.hpp"
+#include "nvbench_like/analyse/summaries.hpp"
+#include "nvbench_like/analyse/tags.hpp"
+#include "nvbench_like/measure/device_instruments.hpp"
 #include "nvbench_like/measure/gpu_probe.hpp"
-#include "nvbench_like/measure/gpu_station.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -21,12 +22,12 @@ private:
 };
 
 /// Polls from another thread, to see what a launcher allocates and frees within one call.
-std::size_t most_memory_in_round(measurement& subject) {
+std::size_t most_memory_in_round(workload& work) {
   std::atomic<bool> is_done{false};
   std::promise<void> started;
   auto most = std::async(std::launch::async, [&] {
     started.set_value();
-    select_device(subject.station().device().id);
+    select_device(work.exec.instruments().device().id);
     std::size_t bytes = 0;
     while (!is_done) {
       bytes = std::max(bytes, device_memory_in_use());
@@ -35,7 +36,7 @@ std::size_t most_memory_in_round(measurement& subject) {
   });
   started.get_future().wait();
   try {
-    untimed_probe{subject}.play_round();
+    untimed_probe{work}.play_round();
   } catch (...) {
     is_done = true;
     throw;
@@ -46,15 +47,16 @@ std::size_t most_memory_in_round(measurement& subject) {
 
 }  // namespace
 
-void measure_peak_memory(measurement& subject) {
-  const std::size_t baseline = subject.station().memory_baseline;
+void measure_peak_memory(workload& work) {
+  const std::size_t baseline = work.exec.instruments().memory_baseline;
   const std::size_t in_use =
-      subject.runs_once() ? device_memory_in_use() : most_memory_in_round(subject);
+      work.exec.plan.runs_once ? device_memory_in_use() : most_memory_in_round(work);
   const std::size_t by_driver = std::max(in_use, baseline) - baseline;
-  const std::size_t by_pool = subject.state.pool_peak ? subject.state.pool_peak() : 0;
-  subject.state.add(make_summary("nv/memory/peak", "Peak Memory", "bytes",
-                                 "The most device memory in use, inputs included",
-                                 static_cast<int64_t>(std::max(by_driver, by_pool))));
+  const std::size_t by_pool = work.exec.inputs.pool_peak ? work.exec.inputs.pool_peak() : 0;
+  work.exec.outcome.summaries.push_back(
+      make_summary(own_tag("memory/peak"), "Peak Memory", "bytes",
+                   "The most device memory in use, inputs included",
+                   static_cast<int64_t>(std::max(by_driver, by_pool))));
 }
 
 }  // namespace nvbench::internal

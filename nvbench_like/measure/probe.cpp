@@ -8,13 +8,21 @@
 
 namespace nvbench::internal {
 
+region_timer& idle_timer() {
+  static struct idle final : region_timer {
+    void start() override {}
+    void stop() override {}
+  } timer;
+  return timer;
+}
+
 const reading& probe::play_round() {
-  const launch first = m_subject.state.start_rounds(m_calls);
+  const launch first = work.start_rounds(m_calls);
   m_round.phases.clear();
   m_round = {0, 0, 0, 0, std::move(m_round.phases)};
   m_is_fresh = true;
   try {
-    for (const step& current : m_subject.round.steps) {
+    for (const step& current : work.round.steps) {
       play_step(current, first);
     }
   } catch (...) {
@@ -22,8 +30,8 @@ const reading& probe::play_round() {
     m_is_open = false;
     throw;
   }
-  m_subject.launcher_seconds =
-      std::min(m_subject.launcher_seconds, m_round.launcher_time / static_cast<double>(m_calls));
+  work.launcher_seconds =
+      std::min(work.launcher_seconds, m_round.launcher_time / static_cast<double>(m_calls));
   return m_round;
 }
 
@@ -41,9 +49,7 @@ void probe::play_step(const step& current, const launch& first) {
     start();
   }
   const double launcher_time = launcher.call(launcher.object, first, m_calls, *this);
-  if (m_subject.state.is_skipped()) {
-    throw state_skipped{};
-  }
+  work.exec.check_not_skipped();
   if (is_bracketed) {
     close(launcher_time);
   }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "nvbench_like/measure/measurement.hpp"
+#include "nvbench_like/measure/workload.hpp"
 
 namespace nvbench::internal {
 
@@ -16,31 +16,37 @@ struct reading {
   std::vector<double> phases;
 };
 
+/// From the mildest to the gravest.
+enum class round_outcome {
+  keep,
+  discard,
+  restart,  ///< The way of measuring changed, so the samples before this one go too.
+};
+
 /// Times the steps of a round by one clock. The sampling loop is the same for all probes.
 class probe : public region_timer {
 public:
-  enum class verdict {
-    keep,
-    discard,
-    restart,  ///< The way of measuring changed, so the samples before this one go too.
-  };
-
-  explicit probe(measurement& subject) : m_subject{subject} {}
+  explicit probe(workload& timed) : work{timed} {}
   virtual ~probe() = default;
   probe(const probe&) = delete;
   probe& operator=(const probe&) = delete;
 
   /// Runs every step once, or a repeatable one `calls()` times. The next round overwrites it.
   const reading& play_round();
-  virtual verdict judge(const reading& /*round*/) { return verdict::keep; }
+  [[nodiscard]] const reading& last_round() const { return m_round; }
+  virtual round_outcome judge(const reading& /*round*/) { return round_outcome::keep; }
+  /// For a probe that gathers more than times: the last round counts, or none so far does.
+  virtual void keep_round() {}
+  virtual void forget_rounds() {}
 
   /// The timed region's edges. A step that does not time itself gets them around its call.
   void start() final;
   void stop() final;
 
-  [[nodiscard]] measurement& subject() const { return m_subject; }
   [[nodiscard]] int64_t calls() const { return m_calls; }
   void set_calls(int64_t calls) { m_calls = calls; }
+
+  workload& work;
 
 protected:
   /// `is_fresh` is set for a round's first region, and for the first after a `prepare`.
@@ -56,7 +62,6 @@ private:
   void play_step(const step& current, const launch& first);
   void close(double launcher_time);
 
-  measurement& m_subject;
   int64_t m_calls = 1;
   reading m_round;
   bool m_is_fresh = true;

@@ -4,34 +4,34 @@
 
 #include "nvbench_like/core/axis.hpp"
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/measure/script.hpp"
+#include "nvbench_like/measure/round_steps.hpp"
 
 namespace nvbench {
 
 using internal::usage_error;
 
-sequence::sequence() : m_script{std::make_shared<internal::script>()} {}
+sequence::sequence() : m_steps{std::make_shared<internal::round_steps>()} {}
 
 sequence::sequence(const sequence& other)
-    : m_script{std::make_shared<internal::script>(*other.m_script)} {}
+    : m_steps{std::make_shared<internal::round_steps>(*other.m_steps)} {}
 
 sequence& sequence::operator=(sequence other) {
-  m_script.swap(other.m_script);
+  m_steps.swap(other.m_steps);
   return *this;
 }
 
 sequence::~sequence() = default;
 
 sequence& sequence::with_counts(std::size_t elements, std::size_t bytes) {
-  if (m_script->steps.empty() || m_script->steps.back().name.empty()) {
+  if (m_steps->steps.empty() || m_steps->steps.back().name.empty()) {
     throw usage_error{"with_counts must follow a named measure step"};
   }
-  m_script->steps.back().size = {elements, bytes};
+  m_steps->steps.back().size = {elements, bytes};
   return *this;
 }
 
 sequence& sequence::add_check(std::function<bool()> check) {
-  m_script->checks.push_back(std::move(check));
+  m_steps->checks.push_back(std::move(check));
   return *this;
 }
 
@@ -42,7 +42,7 @@ sequence& sequence::append(internal::launcher_ref launcher, std::shared_ptr<void
   if (!step.is_timed && step.launcher.times_itself) {
     throw usage_error{"a prepare step takes only a launch&, and no timer"};
   }
-  for (const auto& earlier : m_script->steps) {
+  for (const auto& earlier : m_steps->steps) {
     if (!step.is_timed || !earlier.is_timed) {
       continue;
     }
@@ -53,7 +53,7 @@ sequence& sequence::append(internal::launcher_ref launcher, std::shared_ptr<void
       throw usage_error{fmt::format("the sequence has two phases named '{}'", step.name)};
     }
   }
-  m_script->steps.push_back(std::move(step));
+  m_steps->steps.push_back(std::move(step));
   return *this;
 }
 

@@ -1,18 +1,16 @@
-#include "nvbench_like/measure/trace_timing.hpp"
+#include "nvbench_like/measure/passes.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/core/metrics.hpp"
 #include "nvbench_like/gpu/kernels.hpp"
-#include "nvbench_like/measure/conditions.hpp"
+#include "nvbench_like/measure/device_instruments.hpp"
 #include "nvbench_like/measure/event_probe.hpp"
-#include "nvbench_like/measure/gpu_station.hpp"
 #include "nvbench_like/measure/kernel_table.hpp"
-#include "nvbench_like/measure/rates.hpp"
-#include "nvbench_like/measure/time_summaries.hpp"
+#include "nvbench_like/measure/stop_rules.hpp"
 #include "nvbench_like/stats/estimate.hpp"
 
 namespace nvbench::internal {
@@ -33,26 +31,42 @@ bool keep_timed_work(std::vector<activity>& work) {
   return true;
 }
 
+/// Ends the pass for all workloads, as no std::exception would.
+struct records_lost {};
+
+struct traced_round {
+  std::vector<activity> activities;
+  double event_time = 0;
+  bool is_complete = true;
+};
+
 /// Takes a cold sample as events do, and reads its time from the records. The events stay, to show
 /// what tracing costs.
 class trace_probe final : public event_probe {
 public:
-  using event_probe::event_probe;
+  trace_probe(workload& timed, tracer& lent) : event_probe{timed}, m_tracer{lent} {}
 
-  verdict judge(const reading& round) override {
-    const verdict decision =
-        std::exchange(m_is_complete, true) ? event_probe::judge(round) : reject();
-    if (decision == verdict::keep) {
+  round_outcome judge(const reading& round) override {
+    m_last = std::exchange(m_current, {});
+    if (m_last.is_complete) {
       m_rejected_in_a_row = 0;
-      kernels.add_sample(m_activities);
-      event_times.push_back(m_event_time);
-    } else if (decision == verdict::restart) {
-      kernels = {};
-      event_times.clear();
+      return event_probe::judge(round);
     }
-    m_activities.clear();
-    m_event_time = 0;
-    return decision;
+    ++rejected;
+    if (++m_rejected_in_a_row == 10) {
+      throw records_lost{};
+    }
+    return round_outcome::discard;
+  }
+
+  void keep_round() override {
+    kernels.add_sample(m_last.activities);
+    event_times.push_back(m_last.event_time);
+  }
+
+  void forget_rounds() override {
+    kernels = {};
+    event_times.clear();
   }
 
   kernel_table kernels;
@@ -72,96 +86,85 @@ private:
     event_probe::close_region(by_events, launcher_time);
     synchronize_device();
     trace records = m_tracer.take();
-    auto& work = records.activities;
-    m_is_complete = keep_timed_work(work) && records.is_complete && m_is_complete;
+    auto& timed = records.activities;
+    m_current.is_complete = keep_timed_work(timed) && records.is_complete && m_current.is_complete;
 
-    const traced_time time = time_of(work);
+    const traced_time time = time_of(timed);
     round.time += time.span;
     round.second_time += time.busy;
     round.sm_clock = by_events.sm_clock;
-    m_event_time += by_events.time;
-    m_activities.insert(m_activities.end(), work.begin(), work.end());
+    m_current.event_time += by_events.time;
+    m_current.activities.insert(m_current.activities.end(), timed.begin(), timed.end());
   }
 
-  verdict reject() {
-    constexpr int most_in_a_row = 10;
-    ++rejected;
-    if (++m_rejected_in_a_row == most_in_a_row) {
-      throw unavailable_error{
-          "CUPTI dropped records or left them empty in sample after sample. "
-          "Try fewer launches in a sample"};
-    }
-    return verdict::discard;
-  }
-
-  tracer m_tracer;
-  std::vector<activity> m_activities;
-  double m_event_time = 0;
-  bool m_is_complete = true;
+  tracer& m_tracer;
+  traced_round m_current;
+  traced_round m_last;
   int m_rejected_in_a_row = 0;
 };
 
 /// The cold time if there is one, or else that of a few rounds.
-double untraced_time(measurement& subject) {
+double untraced_time(workload& work) {
   constexpr std::size_t most_rounds = 40;
   constexpr double longest = 0.02;
-  if (const auto cold = find_interval(subject.state.outcome.summaries, times::cold)) {
-    return cold->typical;
+  if (work.cold) {
+    return work.cold->typical->typical;
   }
-  event_probe instrument{subject};
+  event_probe instrument{work};
   std::vector<double> times;
   const int64_t began = host_nanoseconds();
   while (times.empty() || (times.size() < most_rounds && host_seconds_since(began) < longest)) {
     const reading& round = instrument.play_round();
-    if (instrument.judge(round) == probe::verdict::keep) {
+    if (instrument.judge(round) == round_outcome::keep) {
       times.push_back(round.time);
     }
   }
   return typical_of(times).typical;
 }
 
-void add_trace_doubts(trial& state, const trace_probe& instrument) {
-  if (state.outcome.kernels.empty()) {
-    state.warn("nothing_launched", times::span, "The launcher launches nothing on any stream.");
+void warn_of_records(const trace_probe& instrument) {
+  const time_writer& times = instrument.work.times;
+  if (instrument.kernels.rows().empty()) {
+    times.warn("nothing_launched", time_kind::span, "The launcher launches nothing on any stream.");
   }
   if (instrument.rejected > 0) {
-    state.warn("records_dropped", times::span,
+    times.warn("records_dropped", time_kind::span,
                fmt::format("{} samples were rejected, because CUPTI dropped records or left them "
                            "empty.",
                            instrument.rejected));
   }
-  instrument.report_throttling(times::span);
+  instrument.report_throttling(time_kind::span);
+}
+
+void record_trace(const trace_probe& instrument, const sample_set& samples) {
+  const workload& work = instrument.work;
+  state_result& outcome = work.exec.outcome;
+  const timing span = work.times.add(time_kind::span, samples.times, samples);
+  const timing busy = work.times.add(time_kind::busy, samples.second_times, samples);
+  if (!work.times.is_candidate) {
+    summarise_trace(outcome.summaries, span, busy,
+                    typical_of(instrument.event_times).typical - work.round_seconds);
+    outcome.kernels = outcome.kernels.empty() ? instrument.kernels.rows() : outcome.kernels;
+  }
+  if (!work.cold) {
+    work.times.add_headline(time_kind::span, samples);
+  }
+  warn_of_records(instrument);
+  record_conditions(work, time_kind::span);
+  work.times.check_samples(time_kind::span, samples, work.exec.plan.precision);
 }
 
 }  // namespace
 
-void time_traced(measurement& subject) {
-  constexpr std::string_view group = "nv/trace";
-  trial& state = subject.state;
-  const bool is_headline = subject.config().timer == "cupti";
-  const double untraced = untraced_time(subject);
-  trace_probe instrument{subject};
-  const sample_set samples = take_samples(instrument, state_criterion(subject));
-
-  add_sample_count(state, group, static_cast<int64_t>(samples.times.size()));
-  add_typical(subject, times::span, "Span", samples.times, 1);
-  add_typical(subject, times::busy, "Busy", samples.second_times, 1);
-  add_mean(state, times::span, samples.times, 1);
-  add_mean(state, times::busy, samples.second_times, 1);
-  state.add(hidden_summary("nv/trace/overhead", "Tracing Cost", "duration",
-                           "A traced sample's time less an untraced one's, both by events",
-                           typical_of(instrument.event_times).typical - untraced));
-  add_walltime(state, group, samples.walltime);
-  state.outcome.kernels = instrument.kernels.rows();
-  state.rate_sources.push_back({std::string{group}, std::string{times::span}, "Span ", false, {}});
-  if (is_headline) {
-    add_headline(subject, "span", samples);
-  }
-  derive_rates(state);
-
-  add_trace_doubts(state, instrument);
-  record_conditions(subject, times::span);
-  add_sampling_doubts(subject, times::span, samples);
+void time_traced(exec_context& exec) try {
+  exec.for_each([](workload& work) { work.round_seconds = untraced_time(work); });
+  tracer recorder;
+  auto probes = probes_for<trace_probe>(exec, recorder);
+  sample_with(probes, criterion_rule{exec}, record_trace);
+} catch (const records_lost&) {
+  throw unavailable_error{
+      "CUPTI dropped records or left them empty in sample after sample. "
+      "Try fewer launches in a sample"};
 }
 
 }  // namespace nvbench::internal

@@ -1,13 +1,12 @@
-#include "nvbench_like/plan/axis_overrides.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "nvbench_like/core/error_context.hpp"
+#include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/limits.hpp"
 #include "nvbench_like/core/value_list.hpp"
-#include "nvbench_like/plan/sweep.hpp"
+#include "nvbench_like/plan/overrides.hpp"
+#include "nvbench_like/plan/space.hpp"
 #include "nvbench_like/plan/value_lookup.hpp"
 
 namespace nvbench::internal {
@@ -79,7 +78,7 @@ struct axis_change {
 };
 
 /// Whether the changes give a whole new table for the loop, as opposed to choosing among its rows.
-bool replaces_loop(const std::vector<axis_change>& changes, const sweep_loop& loop) {
+bool replaces_loop(const std::vector<axis_change>& changes, const axis_loop& loop) {
   return changes.size() == loop.axes.size() &&
          std::all_of(changes.begin(), changes.end(), [&](const axis_change& change) {
            return change.axis->get_type() != axis_type::type &&
@@ -88,7 +87,7 @@ bool replaces_loop(const std::vector<axis_change>& changes, const sweep_loop& lo
 }
 
 /// Returns the number of new rows, or 1 if the loop kept its own.
-std::size_t override_loop(std::vector<axis_base>& axes, const sweep_loop& loop,
+std::size_t override_loop(std::vector<axis_base>& axes, const axis_loop& loop,
                           const std::vector<const axis_request*>& requests) {
   std::vector<axis_change> changes;
   for (const std::size_t position : loop.axes) {
@@ -114,7 +113,7 @@ std::size_t override_loop(std::vector<axis_base>& axes, const sweep_loop& loop,
 void override_axes(axes_metadata& axes, const std::vector<const axis_request*>& requests) {
   double combinations = 1;
   std::size_t rows_held = 0;
-  for (const auto& loop : sweep_loops(axes)) {
+  for (const auto& loop : axis_loops(axes)) {
     // The sweep would refuse this too, and give the exact count, but only after more long ranges
     // had taken their memory.
     if (rows_held > 4 * limits::axis_values) {

@@ -1,12 +1,11 @@
-#include "nvbench_like/plan/criterion_choice.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
 
 #include "nvbench_like/core/criterion_parameters.hpp"
-#include "nvbench_like/core/error_context.hpp"
+#include "nvbench_like/core/errors.hpp"
+#include "nvbench_like/plan/overrides.hpp"
 
 namespace nvbench::internal {
 namespace {

@@ -77,7 +77,7 @@ std::vector<uint64_t> benchmark_keys(const std::vector<const benchmark_spec*>& r
 state_namer::state_namer(uint64_t benchmark_key, const axes_metadata& axes,
                          const std::optional<baseline_value>& baseline)
     : m_benchmark_key{benchmark_key} {
-  for (const auto& loop : sweep_loops(axes)) {
+  for (const auto& loop : axis_loops(axes)) {
     loop_keys keys{loop, row_sums(axes, loop.axes, loop.size), {}, {}};
     const auto repeats = repeat_counts(keys.rows);
     if (baseline && leader_of(axes, baseline->axis) == loop.axes.front()) {

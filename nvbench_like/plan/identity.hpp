@@ -5,7 +5,7 @@
 
 #include "nvbench_like/core/job.hpp"
 #include "nvbench_like/plan/registration.hpp"
-#include "nvbench_like/plan/sweep.hpp"
+#include "nvbench_like/plan/space.hpp"
 
 /// State ids. Result files store them, so what they are made of must never change.
 namespace nvbench::internal {
@@ -29,7 +29,7 @@ public:
 
 private:
   struct loop_keys {
-    sweep_loop loop;
+    axis_loop loop;
     std::vector<uint64_t> rows;
     /// Only in the loop of the baseline's axis: each row without that axis, and its role.
     std::vector<uint64_t> group_rows;

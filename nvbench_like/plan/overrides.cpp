@@ -4,10 +4,8 @@
 
 #include <algorithm>
 
-#include "nvbench_like/core/error_context.hpp"
+#include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/setting_fields.hpp"
-#include "nvbench_like/plan/axis_overrides.hpp"
-#include "nvbench_like/plan/criterion_choice.hpp"
 #include "nvbench_like/plan/value_lookup.hpp"
 
 namespace nvbench::internal {

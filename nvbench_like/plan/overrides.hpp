@@ -31,4 +31,19 @@ private:
   std::vector<std::string> m_parameters_taken;
 };
 
+/// Applies -a to the axes of a checked registration. `requests` holds one entry for each axis,
+/// null where there is no -a. Throws usage_error.
+void override_axes(axes_metadata& axes, const std::vector<const axis_request*>& requests);
+
+/// Lays the command line's criterion and parameters over those of a registration, and returns the
+/// names of the global parameters that this benchmark took. Afterwards `choose_criterion` accepts
+/// `values`, and each parameter is in range. Throws usage_error.
+std::vector<std::string> override_criterion(settings& values, const request_scope& global,
+                                            const request_scope& own,
+                                            const std::vector<criterion_spec>& known);
+
+/// The end of a message about a misplaced parameter, which names the criteria that have it.
+std::string suggest_criterion(const std::string& parameter,
+                              const std::vector<criterion_spec>& known);
+
 }  // namespace nvbench::internal

@@ -6,15 +6,15 @@
 #include <numeric>
 #include <unordered_map>
 
-#include "nvbench_like/core/error_context.hpp"
+#include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/fingerprint.hpp"
 #include "nvbench_like/core/limits.hpp"
 #include "nvbench_like/plan/identity.hpp"
 #include "nvbench_like/plan/overrides.hpp"
 #include "nvbench_like/plan/registration.hpp"
 #include "nvbench_like/plan/selection.hpp"
+#include "nvbench_like/plan/space.hpp"
 #include "nvbench_like/plan/subset.hpp"
-#include "nvbench_like/plan/sweep.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -46,7 +46,7 @@ std::vector<draft> draft_benchmarks(const plan_inputs& inputs) {
     in_context(benchmark_context(registered), [&] {
       draft next{choice, checked_registration(registered), find_baseline(registered), {}};
       overrides.apply(next.spec, *choice.own);
-      next.points = sweep_points(next.spec);
+      next.points = points_of(next.spec);
       drafts.push_back(std::move(next));
     });
     states += drafts.back().points.size();
@@ -205,7 +205,7 @@ std::size_t count_configurations(const benchmark_spec& spec) {
   try {
     const benchmark_spec checked = checked_registration(spec);
     bound = count_combinations(checked.axes);
-    return sweep_points(checked).size();
+    return points_of(checked).size();
   } catch (const usage_error&) {
     return saturated(bound);
   }

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "nvbench_like/core/error_context.hpp"
+#include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/plan/value_lookup.hpp"
 
 namespace nvbench::internal {

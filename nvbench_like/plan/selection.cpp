@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "nvbench_like/core/error_context.hpp"
+#include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/plan/name_filter.hpp"
 
 namespace nvbench::internal {

@@ -1,5 +1,3 @@
-#include "nvbench_like/plan/states_file.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -12,6 +10,7 @@
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/limits.hpp"
 #include "nvbench_like/core/value_text.hpp"
+#include "nvbench_like/plan/subset.hpp"
 
 namespace nvbench::internal {
 namespace {

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "nvbench_like/core/error_context.hpp"
-#include "nvbench_like/plan/states_file.hpp"
+#include "nvbench_like/core/errors.hpp"
 
 namespace nvbench::internal {
 namespace {

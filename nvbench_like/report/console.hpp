@@ -18,7 +18,7 @@ public:
   virtual void begin_run() = 0;
   /// All that was said so far has been flushed when this returns.
   virtual void begin_state(std::size_t job_position) = 0;
-  virtual void end_state(std::size_t job_position, const result& outcome) = 0;
+  virtual void end_state(std::size_t job_position, const state_result& outcome) = 0;
   virtual void end_log() = 0;
   virtual void print_results(const run_record& run) = 0;
 };

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/report/section.hpp"
 #include "nvbench_like/report/table.hpp"
 #include "nvbench_like/report/text.hpp"
@@ -38,20 +39,6 @@ std::string csv_text(std::string_view raw) {
 std::string csv_value(const named_values::value_type& value) {
   const auto* text = std::get_if<std::string>(&value);
   return text != nullptr ? csv_text(*text) : exact_text(value);
-}
-
-/// A host state's tag as a GPU state would have it. No state has both, so "Typical" and the like
-/// take one column for either side.
-std::string side_neutral(std::string tag) {
-  constexpr std::string_view host_family = "nv/cpu_only/";
-  constexpr std::string_view host_time = "cpu/typical";
-  if (has_prefix(tag, host_family)) {
-    tag.replace(0, host_family.size(), "nv/cold/");
-  }
-  if (has_suffix(tag, host_time)) {
-    tag.replace(tag.size() - host_time.size(), host_time.size(), "gpu/typical");
-  }
-  return tag;
 }
 
 /// The columns of the file. NVBench's come in the order in which its rows would first fill them.
@@ -94,7 +81,7 @@ public:
   void fill(const table_row& row, std::vector<std::string>& fields) const {
     fields.assign(m_headers.size(), {});
     fill_job(m_run.plan.jobs[row.job_position], fields);
-    fields[m_skipped] = row.status == state_status::ok ? "No" : "Yes";
+    fields[m_skipped] = row.outcome.status == state_status::ok ? "No" : "Yes";
     for (std::size_t slot = 0; slot < row.cells.size(); ++slot) {
       if (const auto& cell = row.cells[slot]) {
         fields[m_places[slot].value] = csv_value(cell->value);
@@ -104,9 +91,9 @@ public:
         }
       }
     }
-    fields[m_status] = status_name(row.status);
-    fields[m_status + 1] = csv_text(row.reason);
-    fields[m_status + 2] = csv_text(row.note);
+    fields[m_status] = status_name(row.outcome.status);
+    fields[m_status + 1] = csv_text(row.outcome.reason);
+    fields[m_status + 2] = csv_text(warning_kinds(row.outcome));
   }
 
 private:
@@ -156,6 +143,7 @@ private:
     }
   }
 
+  /// No state has both a host and a GPU time, so "Typical" and the like share one column.
   void add_extras(const std::vector<table_column>& columns) {
     std::unordered_map<std::string, const table_column*> unpaired;
     for (const table_column& column : columns) {
@@ -217,10 +205,9 @@ void write_csv_line(std::ostream& out, const std::vector<std::string>& fields) {
 }  // namespace
 
 void write_csv(std::ostream& out, const run_record& run) {
-  result_table table;
+  result_table table{run};
   for (std::size_t i = 0; i < run.plan.jobs.size(); ++i) {
-    const result outcome = run.result_of(i);
-    table.add(i, outcome, warning_kinds(outcome));
+    table.add(i, run.result_of(i));
   }
   const csv_layout layout{run, table};
   std::vector<std::string> fields = layout.header_fields();

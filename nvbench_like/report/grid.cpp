@@ -50,7 +50,7 @@ std::vector<std::vector<std::size_t>> split_into_panels(const std::vector<grid_c
   for (std::size_t i = 0; i < columns.size(); ++i) {
     if (columns[i].part != grid_column::role::data) {
       shared.push_back(i);
-      shared_width += grid_gap + widths[i].total();
+      shared_width += widths[i].total() > 0 ? grid_gap + widths[i].total() : 0;
     }
   }
   std::vector<std::vector<std::size_t>> panels{shared};

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "nvbench_like/core/metrics.hpp"
+#include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/core/version.hpp"
-#include "nvbench_like/report/json_state.hpp"
+#include "nvbench_like/store/state_codec.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -53,7 +53,7 @@ void write_run_additions(json_stream& json, const run_info& info, const run_plan
   }
   json.key("labels").object([&] {
     for (const auto& [name, value] : info.labels) {
-      json.user_key(name).text(value);
+      json.key(name).text(value);
     }
   });
 }
@@ -125,18 +125,18 @@ summary sidecar_summary(std::string tag, const char* name, const char* hint, std
 }
 
 /// Stores the state's samples and clocks, and adds the summaries that name their files.
-void attach_sidecars(result& outcome, const sidecar_writer& store) {
+void attach_sidecars(state_result& outcome, const sidecar_writer& store) {
   if (!outcome.samples.empty()) {
-    const std::string_view time = headline_tag(outcome.summaries);
-    const char* family = time == times::host ? "cpu_only" : time == times::span ? "trace" : "cold";
-    outcome.summaries.push_back(sidecar_summary(
-        fmt::format("nv/json/bin:nv/{}/sample_times", family), "Samples Times File",
-        "file/sample_times", store(sample_times_suffix, outcome.samples), outcome.samples.size()));
+    outcome.summaries.push_back(
+        sidecar_summary(own_tag("json/bin:" + group_tag(outcome.times.at(0).key) + "/sample_times"),
+                        "Samples Times File", "file/sample_times",
+                        store(sample_times_suffix, outcome.samples), outcome.samples.size()));
   }
   if (!outcome.clocks.empty()) {
-    outcome.summaries.push_back(sidecar_summary(
-        "nv/json/freqs-bin:nv/cold/sample_freqs", "Samples Frequencies File", "file/sample_freqs",
-        store(sample_clocks_suffix, outcome.clocks), outcome.clocks.size()));
+    outcome.summaries.push_back(
+        sidecar_summary(own_tag("json/freqs-bin:" + group_tag({time_kind::cold}) + "/sample_freqs"),
+                        "Samples Frequencies File", "file/sample_freqs",
+                        store(sample_clocks_suffix, outcome.clocks), outcome.clocks.size()));
   }
 }
 
@@ -151,7 +151,7 @@ void write_benchmark(json_stream& json, const run_record& run, std::size_t index
   json.key("is_cpu_only").boolean(spec.is_cpu_only);
   json.key("options").object([&] {
     for (const auto& option : spec.options) {
-      json.user_key(option.name).text(option.value);
+      json.key(option.name).text(option.value);
     }
   });
   json.key("devices").list_or_null(spec.devices ? spec.devices->size() : 0,
@@ -159,11 +159,13 @@ void write_benchmark(json_stream& json, const run_record& run, std::size_t index
   json.key("axes").list_or_null(axes.size(),
                                 [&](std::size_t i) { write_axis(json, axes[i], true); });
   json.key("states").list_or_null(benchmark.last_job - benchmark.first_job, [&](std::size_t i) {
-    result outcome = run.result_of(benchmark.first_job + i);
+    state_result outcome = run.result_of(benchmark.first_job + i);
     if (sidecars) {
       attach_sidecars(outcome, sidecars);
     }
-    write_json_state(json, spec, run.plan.jobs[benchmark.first_job + i], outcome);
+    outcome.samples = thinned(outcome.samples);
+    outcome.clocks.clear();
+    json.object([&] { write_state(json, spec, run.plan.jobs[benchmark.first_job + i], outcome); });
   });
 }
 

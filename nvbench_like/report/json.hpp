@@ -7,12 +7,9 @@
 #include <vector>
 
 #include "nvbench_like/core/run_record.hpp"
+#include "nvbench_like/store/sidecar_folders.hpp"
 
 namespace nvbench::internal {
-
-/// What the name of a JSON file takes to become that of a folder of its sidecars.
-inline constexpr std::string_view sample_times_suffix = "-bin";
-inline constexpr std::string_view sample_clocks_suffix = "-freqs-bin";
 
 /// Stores `values` as the next file of the folder with that suffix, and returns its name relative
 /// to the JSON file.

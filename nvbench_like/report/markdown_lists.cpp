@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include "nvbench_like/report/markdown.hpp"
-#include "nvbench_like/report/markdown_text.hpp"
 #include "nvbench_like/report/text.hpp"
 
 namespace nvbench::internal {

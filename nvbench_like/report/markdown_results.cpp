@@ -1,12 +1,11 @@
-#include "nvbench_like/report/markdown_results.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "nvbench_like/report/markdown_text.hpp"
+#include "nvbench_like/report/markdown.hpp"
 #include "nvbench_like/report/section.hpp"
 #include "nvbench_like/report/table.hpp"
+#include "nvbench_like/report/text.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -70,18 +69,18 @@ std::string markdown_line(const markdown_cells& cells, const std::vector<std::si
   return line + '\n';
 }
 
-void write_markdown_table(const text_sink& sink, const run_plan& plan, const axes_metadata& axes,
-                          const result_table& table) {
+void write_markdown_table(std::ostream& out, const run_plan& plan, const axes_metadata& axes,
+                          const result_table& table, bool has_notes) {
   const auto columns = table.columns();
-  const auto headers = markdown_headers(axes, columns, table.has_notes());
+  const auto headers = markdown_headers(axes, columns, has_notes);
   if (table.empty() || headers.empty()) {
-    sink(no_rows);
+    put(out, no_rows);
     return;
   }
   const auto cells_of = [&](const table_row& row) {
     auto cells = markdown_row(axes, plan.jobs[row.job_position], columns, row);
-    if (table.has_notes()) {
-      cells.push_back(markdown_text(row.note));
+    if (has_notes) {
+      cells.push_back(markdown_text(warning_kinds(row.outcome)));
     }
     return cells;
   };
@@ -98,32 +97,34 @@ void write_markdown_table(const text_sink& sink, const run_plan& plan, const axe
   for (const std::size_t width : widths) {
     rule.append(width + 2, '-') += '|';
   }
-  sink(fmt::format("\n{}{}\n", markdown_line(headers, widths, true), rule));
+  put(out, fmt::format("\n{}{}\n", markdown_line(headers, widths, true), rule));
   table.for_each_row(
-      [&](const table_row& row) { sink(markdown_line(cells_of(row), widths, false)); });
+      [&](const table_row& row) { put(out, markdown_line(cells_of(row), widths, false)); });
 }
 
 }  // namespace
 
-void write_markdown_results(const text_sink& sink, const run_record& run) {
-  sink("# Benchmark Results\n");
+void write_markdown_results(std::ostream& out, const run_record& run) {
+  put(out, "# Benchmark Results\n");
   for (const planned_benchmark& benchmark : run.plan.benchmarks) {
-    sink(fmt::format("\n## {}\n", markdown_text(benchmark.spec.name)));
+    put(out, fmt::format("\n## {}\n", markdown_text(benchmark.spec.name)));
     if (benchmark.first_job == benchmark.last_job) {
-      sink(no_rows);
+      put(out, no_rows);
     }
     for (const section& part : sections_of(run.plan, benchmark)) {
       if (part.device != no_device) {
-        sink(fmt::format("\n### [{}] {}\n", part.device,
-                         markdown_text(device_name(run.info, part.device))));
+        put(out, fmt::format("\n### [{}] {}\n", part.device,
+                             markdown_text(device_name(run.info, part.device))));
       }
-      result_table table;
+      result_table table{run};
+      bool has_notes = false;
       for (std::size_t i = part.first_job; i < part.last_job; ++i) {
-        if (const result outcome = run.result_of(i); outcome.status == state_status::ok) {
-          table.add(i, outcome, warning_kinds(outcome));
+        if (const state_result outcome = run.result_of(i); outcome.status == state_status::ok) {
+          table.add(i, outcome);
+          has_notes = has_notes || !warning_kinds(outcome).empty();
         }
       }
-      write_markdown_table(sink, run.plan, benchmark.spec.axes, table);
+      write_markdown_table(out, run.plan, benchmark.spec.axes, table, has_notes);
     }
   }
 }

@@ -1,9 +1,8 @@
-#include "nvbench_like/report/markdown_text.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "nvbench_like/report/markdown.hpp"
 #include "nvbench_like/report/text.hpp"
 
 namespace nvbench::internal {

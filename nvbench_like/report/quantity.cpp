@@ -5,7 +5,7 @@
 #include <array>
 #include <cmath>
 
-#include "nvbench_like/core/metrics.hpp"
+#include "nvbench_like/analyse/summaries.hpp"
 
 namespace nvbench::internal {
 namespace {

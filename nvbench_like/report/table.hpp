@@ -7,10 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "nvbench_like/core/metrics.hpp"
-#include "nvbench_like/core/result.hpp"
+#include "nvbench_like/core/run_record.hpp"
 #include "nvbench_like/report/quantity.hpp"
-#include "nvbench_like/report/spool.hpp"
 
 namespace nvbench::internal {
 
@@ -36,36 +34,32 @@ struct table_cell {
 
 struct table_row {
   std::size_t job_position = 0;
-  state_status status = state_status::ok;
-  std::string reason;
-  std::string note;
+  state_result outcome;
   std::vector<std::optional<table_cell>> cells;
 };
 
-/// Results as rows and columns, for CSV, Markdown and the terminal. Its memory does not grow with
-/// the number of rows. Axis values are not kept, because the plan has them.
+/// Results as rows and columns, for CSV, Markdown and the terminal. It keeps only the columns, and
+/// reads a row's result again when it is visited.
 class result_table {
 public:
-  /// `note` is whatever the format wants to say of the row's warnings.
-  void add(std::size_t job_position, const result& outcome, std::string_view note);
+  explicit result_table(const run_record& run) : m_run{run} {}
+
+  void add(std::size_t job_position, const state_result& outcome);
 
   /// As first seen, but with the extra ones last. A tag that repeats within a state makes an extra
   /// column.
   [[nodiscard]] std::vector<table_column> columns() const;
-  [[nodiscard]] bool empty() const { return m_rows == 0; }
-  [[nodiscard]] bool has_notes() const { return m_has_notes; }
+  [[nodiscard]] bool empty() const { return m_rows.empty(); }
 
   void for_each_row(const std::function<void(const table_row&)>& visit) const;
 
 private:
-  table_column& column_for(const summary& item, std::size_t job_position);
+  void add_column(const summary& item, std::size_t job_position);
 
+  const run_record& m_run;
   std::vector<table_column> m_columns;
   std::unordered_map<std::string, std::vector<std::size_t>> m_slots_of_tag;
-  std::vector<std::size_t> m_last_row_in_slot;  ///< Counted from 1.
-  std::size_t m_rows = 0;
-  bool m_has_notes = false;
-  spool m_records;
+  std::vector<std::size_t> m_rows;
 };
 
 /// Half the interval's width as a share of the estimate. Absent if it has no width, as that of a
@@ -76,6 +70,6 @@ std::optional<double> relative_spread(const table_cell& cell);
 bool is_hint(const warning& item);
 
 /// The distinct kinds of the result's warnings, without hints, separated by spaces.
-std::string warning_kinds(const result& outcome);
+std::string warning_kinds(const state_result& outcome);
 
 }  // namespace nvbench::internal

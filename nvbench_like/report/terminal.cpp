@@ -32,22 +32,23 @@ void print_heading(const screen& view, const run_info& info, const benchmark_spe
 
 void print_section(const screen& view, const run_record& run, const benchmark_spec& spec,
                    const section& part, run_tally& tally) {
-  result_table table;
+  result_table table{run};
   kernel_breakdown kernels;
   section_notes notes;
   for (std::size_t i = part.first_job; i < part.last_job; ++i) {
-    const result outcome = run.result_of(i);
-    const std::string mark = notes.add(i, outcome);
+    const state_result outcome = run.result_of(i);
+    notes.add(i, outcome);
     ++tally.states[outcome.status];
     if (outcome.status == state_status::ok) {
-      table.add(i, outcome, mark);
+      table.add(i, outcome);
       kernels.add(i, outcome);
       tally.doubtful += warning_kinds(outcome).empty() ? 0 : 1;
     }
   }
   const section_axes axes{run.plan, part};
   print_heading(view, run.info, spec, part, axes);
-  print_terminal_table(view, axes, table);
+  print_terminal_table(view, axes, table,
+                       [&](const state_result& outcome) { return notes.mark_of(outcome); });
   notes.print(view, axes, table);
   kernels.print(view, axes);
   put(view.out, "\n");
@@ -78,7 +79,7 @@ public:
     m_bar.show(job_position, progress_bar::clock::now());
   }
 
-  void end_state(std::size_t job_position, const result& outcome) override {
+  void end_state(std::size_t job_position, const state_result& outcome) override {
     if (is_failure(outcome.status)) {
       m_bar.clear();
       put(m_progress.out, labelled(m_progress, text_style::red, status_words(outcome.status) + ':',

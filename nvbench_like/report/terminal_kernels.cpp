@@ -30,7 +30,7 @@ void append_launch_shape(grid_row& cells, const kernel_row& kernel) {
 
 }  // namespace
 
-void kernel_breakdown::add(std::size_t job_position, const result& outcome) {
+void kernel_breakdown::add(std::size_t job_position, const state_result& outcome) {
   const auto& kernels = outcome.kernels;
   if (kernels.empty() || (kernels.size() == 1 && kernels.front().count == 1)) {
     return;

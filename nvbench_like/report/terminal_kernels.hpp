@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "nvbench_like/core/result.hpp"
+#include "nvbench_like/core/state_result.hpp"
 #include "nvbench_like/report/terminal_table.hpp"
 
 namespace nvbench::internal {
@@ -11,7 +11,7 @@ namespace nvbench::internal {
 /// states, and leaves out a state that is one launch, of which the main table says enough.
 class kernel_breakdown {
 public:
-  void add(std::size_t job_position, const result& outcome);
+  void add(std::size_t job_position, const state_result& outcome);
   void print(const screen& view, const section_axes& axes) const;
 
 private:

@@ -1,45 +1,52 @@
 #include "nvbench_like/report/terminal_notes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <set>
 
 namespace nvbench::internal {
 namespace {
 
-/// The text with its figures left out.
-std::string wording_of(std::string text) {
+/// The same for warnings that differ only in their figures.
+std::string footnote_key(const warning& item) {
+  std::string text = item.message;
   const auto is_figure = [](char letter) {
     return (letter >= '0' && letter <= '9') || letter == '.';
   };
   text.erase(std::remove_if(text.begin(), text.end(), is_figure), text.end());
-  return text;
+  return fmt::format("{}\n{}\n{}", item.kind, item.metric, text);
 }
 
 }  // namespace
 
-std::string section_notes::add(std::size_t job_position, const result& outcome) {
+void section_notes::add(std::size_t job_position, const state_result& outcome) {
   if (outcome.status != state_status::ok) {
     add_absence(job_position, outcome);
-    return {};
+    return;
   }
-  std::string mark;
   for (const warning& item : outcome.warnings) {
-    const auto [found, is_new] = m_footnote_of_key.try_emplace(
-        fmt::format("{}\n{}\n{}", item.kind, item.metric, wording_of(item.message)),
-        m_footnotes.size());
+    const auto [found, is_new] =
+        m_footnote_of_key.try_emplace(footnote_key(item), m_footnotes.size());
     footnote& note = is_new ? m_footnotes.emplace_back(footnote{item}) : m_footnotes[found->second];
     note.figures_differ = note.figures_differ || item.message != note.first.message;
     if (is_new || note.last_job != job_position) {
       ++note.states;
       note.last_job = job_position;
-      mark += fmt::format("{}{}", mark.empty() ? '[' : ',', found->second + 1);
     }
   }
-  return mark.empty() ? mark : mark + ']';
 }
 
-void section_notes::add_absence(std::size_t job_position, const result& outcome) {
+std::string section_notes::mark_of(const state_result& outcome) const {
+  std::set<std::size_t> numbers;
+  for (const warning& item : outcome.warnings) {
+    numbers.insert(m_footnote_of_key.at(footnote_key(item)) + 1);
+  }
+  return numbers.empty() ? "" : fmt::format("[{}]", fmt::join(numbers, ","));
+}
+
+void section_notes::add_absence(std::size_t job_position, const state_result& outcome) {
   const auto [found, is_new] = m_absence_of_key.try_emplace(
       fmt::format("{}\n{}", status_name(outcome.status), outcome.reason), m_absences.size());
   absence& group = is_new ? m_absences.emplace_back(absence{outcome.status, outcome.reason})

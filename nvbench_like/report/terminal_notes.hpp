@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "nvbench_like/core/result.hpp"
+#include "nvbench_like/core/state_result.hpp"
 #include "nvbench_like/report/terminal_table.hpp"
 
 namespace nvbench::internal {
@@ -13,8 +13,9 @@ namespace nvbench::internal {
 /// and why the other states have no row.
 class section_notes {
 public:
-  /// Returns the mark for the state's row, such as "[1,3]"; empty if it has no warning or no row.
-  std::string add(std::size_t job_position, const result& outcome);
+  void add(std::size_t job_position, const state_result& outcome);
+  /// The mark for the row of a state that was added, such as "[1,3]"; empty if it has no warning.
+  [[nodiscard]] std::string mark_of(const state_result& outcome) const;
   void print(const screen& view, const section_axes& axes, const result_table& table) const;
 
 private:
@@ -34,7 +35,7 @@ private:
     std::vector<std::size_t> named_jobs{};
   };
 
-  void add_absence(std::size_t job_position, const result& outcome);
+  void add_absence(std::size_t job_position, const state_result& outcome);
   void print_footnote(const screen& view, std::size_t index, const result_table& table) const;
 
   std::vector<footnote> m_footnotes;

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include "nvbench_like/analyse/summaries.hpp"
+#include "nvbench_like/analyse/tags.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -18,44 +20,10 @@ bool is_numeric(const axis_base& axis) {
 
 /// Whether the table has the typical time that says better what this column would.
 bool is_superseded(const table_column& column, const std::vector<table_column>& columns) {
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 9> replacements{{
-      {"nv/cold/time/cpu/mean", times::cold},
-      {"nv/cold/time/cpu/stdev/relative", times::cold},
-      {"nv/cold/time/gpu/mean", times::cold},
-      {"nv/cold/time/gpu/stdev/relative", times::cold},
-      {"nv/trace/sample_size", times::cold},
-      {"nv/batch/time/gpu/mean", times::batch},
-      {"nv/batch/sample_size", times::batch},
-      {"nv/cpu_only/time/cpu/mean", times::host},
-      {"nv/cpu_only/time/cpu/stdev/relative", times::host},
-  }};
-  for (const auto& [tag, time] : replacements) {
-    if (tag == column.tag) {
-      const std::string typical = std::string{time} + "/typical";
-      return std::any_of(columns.begin(), columns.end(),
-                         [&typical](const table_column& other) { return other.tag == typical; });
-    }
-  }
-  return false;
-}
-
-enum class column_group { time, phase, speedup, rate, other, samples };
-
-column_group group_of(const table_column& column) {
-  const std::string_view tag = column.tag;
-  if (!has_prefix(tag, "nv/") || has_prefix(tag, "nv/element_count/")) {
-    return column_group::other;
-  }
-  if (has_prefix(tag, speedup_tag)) {
-    return column_group::speedup;
-  }
-  if (has_suffix(tag, "/typical")) {
-    return has_prefix(tag, "nv/phase/") ? column_group::phase : column_group::time;
-  }
-  if (tag.find("/bw/") != std::string_view::npos || tag.find("/rate/") != std::string_view::npos) {
-    return column_group::rate;
-  }
-  return has_suffix(tag, "/sample_size") ? column_group::samples : column_group::other;
+  const std::string typical = superseding_tag(column.tag);
+  return !typical.empty() &&
+         std::any_of(columns.begin(), columns.end(),
+                     [&typical](const table_column& other) { return other.tag == typical; });
 }
 
 std::vector<table_column> terminal_columns(const result_table& table) {
@@ -63,7 +31,7 @@ std::vector<table_column> terminal_columns(const result_table& table) {
   std::vector<table_column> shown;
   for (int group = 0; group <= static_cast<int>(column_group::samples); ++group) {
     std::copy_if(all.begin(), all.end(), std::back_inserter(shown), [&](const auto& column) {
-      return static_cast<int>(group_of(column)) == group && !is_superseded(column, all);
+      return static_cast<int>(group_of(column.tag)) == group && !is_superseded(column, all);
     });
   }
   return shown;
@@ -162,7 +130,8 @@ grid_row section_axes::cells(std::size_t job_position) const {
   return keys;
 }
 
-void print_terminal_table(const screen& view, const section_axes& axes, const result_table& table) {
+void print_terminal_table(const screen& view, const section_axes& axes, const result_table& table,
+                          const std::function<std::string(const state_result&)>& mark_of) {
   const auto shown = terminal_columns(table);
   auto columns = axes.columns();
   for (const auto& column : shown) {
@@ -171,9 +140,7 @@ void print_terminal_table(const screen& view, const section_axes& axes, const re
   if (table.empty() || columns.empty()) {
     return;
   }
-  if (table.has_notes()) {
-    columns.push_back({"", grid_column::role::mark, true});
-  }
+  columns.push_back({"", grid_column::role::mark, true});
   print_grid(view, columns, [&](const auto& take) {
     table.for_each_row([&](const table_row& row) {
       grid_row cells = axes.cells(row.job_position);
@@ -181,9 +148,7 @@ void print_terminal_table(const screen& view, const section_axes& axes, const re
         const auto& cell = row.cells[column.slot];
         cells.push_back(cell ? terminal_cell(*cell, column) : grid_cell{});
       }
-      if (table.has_notes()) {
-        cells.push_back({row.note});
-      }
+      cells.push_back({mark_of(row.outcome)});
       take(cells);
     });
   });

@@ -32,6 +32,7 @@ private:
 };
 
 /// Typical times come first, and stand in for NVBench's means and noise.
-void print_terminal_table(const screen& view, const section_axes& axes, const result_table& table);
+void print_terminal_table(const screen& view, const section_axes& axes, const result_table& table,
+                          const std::function<std::string(const state_result&)>& mark_of);
 
 }  // namespace nvbench::internal

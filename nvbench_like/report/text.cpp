@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <ostream>
+#include "nvbench_like/store/json_stream.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -19,15 +20,6 @@ bool continues_character(char byte) { return (static_cast<unsigned char>(byte) &
 
 void put(std::ostream& out, std::string_view text) {
   out.write(text.data(), static_cast<std::streamsize>(text.size()));
-}
-
-text_sink sink_into(std::ostream& out) {
-  return [&out](std::string_view text) { put(out, text); };
-}
-
-std::string json_quoted(std::string_view text) {
-  return nlohmann::json(std::string{text})
-      .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 std::string valid_utf8(std::string_view text) {

@@ -1,32 +1,16 @@
 #pragma once
 
-#include <functional>
 #include <iosfwd>
 #include <string>
 #include <string_view>
 
 namespace nvbench::internal {
 
-/// Takes a report piece by piece.
-using text_sink = std::function<void(std::string_view)>;
-
 /// Writes unformatted, so that the stream's locale and flags change nothing.
 void put(std::ostream& out, std::string_view text);
-text_sink sink_into(std::ostream& out);
-
-inline bool has_prefix(std::string_view text, std::string_view prefix) {
-  return text.substr(0, prefix.size()) == prefix;
-}
-
-inline bool has_suffix(std::string_view text, std::string_view suffix) {
-  return text.size() >= suffix.size() && text.substr(text.size() - suffix.size()) == suffix;
-}
 
 /// `text` with U+FFFD for each byte that is not UTF-8.
 std::string valid_utf8(std::string_view text);
-
-/// `valid_utf8(text)` as a JSON string, with its quotes.
-std::string json_quoted(std::string_view text);
 
 /// `valid_utf8(text)` with control characters spelt out, as in `\x1b`, so that a terminal obeys
 /// none of them. Each newline becomes `line_break`.

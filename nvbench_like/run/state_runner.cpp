@@ -2,47 +2,19 @@
 
 #include <fmt/format.h>
 
-#include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/gpu/nvtx_range.hpp"
 #include "nvbench_like/measure/gpu_probe.hpp"
-#include "nvbench_like/measure/rates.hpp"
 
 namespace nvbench::internal {
-namespace {
-
-/// Keeps nothing that was measured before the failure, so that no reader takes it for a result.
-void mark_failed(trial& running) {
-  result& outcome = running.outcome;
-  outcome = {state_status::failed,
-             "Unexpected error: " + describe_current_exception(),
-             std::move(outcome.settings),
-             {},
-             std::move(outcome.warnings),
-             {},
-             {},
-             {}};
-  running.watch.note_error(outcome.reason);
-}
-
-void check_was_measured(const trial& running) {
-  if (running.was_measured || running.is_skipped()) {
-    return;
-  }
-  const std::string_view swallowed = running.watch.last_error.data();
-  throw usage_error{swallowed.empty() ? "the benchmark returned without calling exec or skip"
-                                      : std::string{swallowed}};
-}
-
-}  // namespace
 
 state_runner::~state_runner() {
   drop_generator();
   m_fixtures.reset();
-  while (!m_stations.empty()) {
-    try_select_device(m_stations.begin()->first);
-    m_stations.erase(m_stations.begin());
+  while (!m_instruments.empty()) {
+    try_select_device(m_instruments.begin()->first);
+    m_instruments.erase(m_instruments.begin());
   }
 }
 
@@ -62,21 +34,22 @@ void state_runner::make_way_for(const benchmark_base& benchmark, const job& task
   }
 }
 
-result state_runner::run(const benchmark_base& benchmark, const job& task) {
-  trial running{m_watch, nullptr, access::generators(benchmark).take_launch_error};
-  running.outcome.settings = access::spec(benchmark).settings;
+state_result state_runner::run(const benchmark_base& benchmark, const job& task) {
+  state current = access::make_state(
+      benchmark, task, unmeasured(access::spec(benchmark).settings, state_status::ok, {}));
+  state_result& outcome = access::data_of(current).outcome;
   m_watch.note_error("");
   try {
-    attempt(benchmark, task, running);
+    attempt(current);
   } catch (const run_interrupted&) {
     throw;
   } catch (const stop_runner_loop&) {
     m_has_stop_request = true;
-    mark_failed(running);
+    mark_failed(outcome);
   } catch (...) {
-    mark_failed(running);
+    mark_failed(outcome);
   }
-  if (running.outcome.status == state_status::failed) {
+  if (outcome.status == state_status::failed) {
     m_is_poisoned = task.device != no_device && has_sticky_error();
     if (m_generator) {
       m_generator->has_failed = true;
@@ -85,30 +58,47 @@ result state_runner::run(const benchmark_base& benchmark, const job& task) {
       throw run_interrupted{};
     }
   }
-  return std::move(running.outcome);
+  return std::move(outcome);
 }
 
-void state_runner::enter_device(int device, trial& running) {
+/// Keeps nothing that was measured before the failure, so that no reader takes it for a result.
+void state_runner::mark_failed(state_result& outcome) {
+  if (outcome.status != state_status::failed) {
+    outcome = {state_status::failed,
+               "Unexpected error: " + describe_current_exception(),
+               outcome.settings,
+               {},
+               {},
+               outcome.warnings};
+  }
+  m_watch.note_error(outcome.reason);
+}
+
+void state_runner::enter_device(state_data& data) {
+  const int device = data.task.device;
   if (device != no_device) {
     select_device(device);
     const device_record& record = discover_gpus().records.at(static_cast<std::size_t>(device));
-    running.station = &m_stations.try_emplace(device, record).first->second;
-    running.device.emplace(device);
-    take_any_error(running);  // What an earlier state left behind.
+    data.inputs.instruments = &m_instruments.try_emplace(device, record).first->second;
+    data.inputs.work.peak_bandwidth = static_cast<double>(record.global_memory_bus_bandwidth);
+    take_any_error(data.inputs);  // What an earlier state left behind.
   }
-  m_fixtures->enter(device);
+  for (const std::string& failure : m_fixtures->enter(device)) {
+    data.outcome.warn("fixture_failed", "",
+                      fmt::format("This state may lack something that it needs, as {}", failure));
+  }
   if (device != no_device) {
     select_device(device);  // A fixture may have visited other devices.
   }
 }
 
-void state_runner::build_generator(const benchmark_base& benchmark, const job& task,
-                                   trial& running) {
-  const generator_family& family = access::generators(benchmark);
-  generator built{&benchmark, task.device, type_config_index(benchmark.get_axes(), task.point)};
+void state_runner::build_generator(const state& current) {
+  const state_data& data = access::data_of(current);
+  const generator_family& family = access::generators(current.get_benchmark());
+  generator built{&current.get_benchmark(), data.task.device, current.get_type_config_index()};
   const generator_ops& ops = family.combinations.at(built.type_config);
-  if (running.station != nullptr) {
-    running.station->memory_baseline = device_memory_in_use();
+  if (data.inputs.device) {
+    data.inputs.instruments->memory_baseline = device_memory_in_use();
     built.cache = std::make_unique<persisting_l2_scope>();
   }
   built.object = ops.create != nullptr
@@ -117,27 +107,33 @@ void state_runner::build_generator(const benchmark_base& benchmark, const job& t
   m_generator = std::move(built);
 }
 
-void state_runner::attempt(const benchmark_base& benchmark, const job& task, trial& running) {
-  enter_device(task.device, running);
-  state current = access::make_state(benchmark, task, running);
+void state_runner::attempt(state& current) {
+  state_data& data = access::data_of(current);
+  const generator_family& family = access::generators(current.get_benchmark());
+  data.inputs.watch = &m_watch;
+  data.inputs.take_launch_error = family.take_launch_error;
+  enter_device(data);
   const nvtx_range range{current.get_short_description()};
 
   if (!m_generator) {
-    build_generator(benchmark, task, running);
+    build_generator(current);
   }
-  const generator_ops& ops = access::generators(benchmark).combinations[m_generator->type_config];
   std::optional<persisting_l2_scope> cache;
-  if (running.station != nullptr) {
+  if (data.inputs.device) {
     cache.emplace();
   }
-  ops.run(m_generator->object.get(), current);
-  if (running.station != nullptr) {
-    select_device(task.device);
+  family.combinations[m_generator->type_config].run(m_generator->object.get(), current);
+  if (data.inputs.device) {
+    select_device(data.task.device);
     synchronize_device();
   }
-  check_was_measured(running);
-  if (running.has_new_counts) {
-    derive_rates(running);
+  if (data.inputs.execs == 0 && !current.is_skipped()) {
+    const std::string swallowed = m_watch.last_error.data();
+    throw usage_error{swallowed.empty() ? "the benchmark returned without calling exec or skip"
+                                        : swallowed};
+  }
+  if (data.inputs.has_new_work) {
+    derive_rates(data.outcome, data.inputs.work);
   }
 }
 

@@ -5,12 +5,10 @@
 #include <optional>
 #include <utility>
 
-#include "nvbench_like/bench/benchmark_base.hpp"
+#include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/bench/fixture_set.hpp"
-#include "nvbench_like/core/job.hpp"
 #include "nvbench_like/gpu/runtime.hpp"
-#include "nvbench_like/measure/gpu_station.hpp"
-#include "nvbench_like/measure/trial.hpp"
+#include "nvbench_like/measure/device_instruments.hpp"
 
 namespace nvbench::internal {
 
@@ -27,7 +25,7 @@ public:
   void make_way_for(const benchmark_base& benchmark, const job& task);
   /// Whatever the benchmark throws becomes a failed result. But a failure after a stop signal
   /// may be the signal's doing, and throws run_interrupted.
-  result run(const benchmark_base& benchmark, const job& task);
+  state_result run(const benchmark_base& benchmark, const job& task);
 
   /// Whether the last state left CUDA unusable. Destructors that call it may then abort.
   [[nodiscard]] bool is_poisoned() const { return m_is_poisoned; }
@@ -44,13 +42,14 @@ private:
     bool has_failed = false;
   };
 
-  void attempt(const benchmark_base& benchmark, const job& task, trial& running);
-  void build_generator(const benchmark_base& benchmark, const job& task, trial& running);
-  void enter_device(int device, trial& running);
+  void attempt(state& current);
+  void build_generator(const state& current);
+  void enter_device(state_data& data);
+  void mark_failed(state_result& outcome);
   void drop_generator();
 
   state_watch& m_watch;
-  std::map<int, gpu_station> m_stations;
+  std::map<int, device_instruments> m_instruments;
   std::optional<fixture_set> m_fixtures{std::in_place};
   std::optional<generator> m_generator;
   bool m_has_stop_request = false;

@@ -64,6 +64,17 @@ std::vector<criterion_spec> known_criteria() {
   return criterion_manager::get().m_specs;
 }
 
+std::string criterion_name(const settings& values) {
+  return values.stopping_criterion.empty() ? choose_criterion(values, known_criteria()).name
+                                           : values.stopping_criterion;
+}
+
+criterion_params criterion_parameters(const settings& values) {
+  criterion_params parameters = choose_criterion(values, known_criteria()).defaults;
+  parameters.append(values.criterion_params);
+  return parameters;
+}
+
 bool register_criterion(std::unique_ptr<stopping_criterion_base> (*make)()) {
   try {
     criterion_manager::get().add(make());

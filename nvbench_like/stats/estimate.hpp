@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "nvbench_like/core/metrics.hpp"
+#include "nvbench_like/core/timing.hpp"
 
 namespace nvbench::internal {
 

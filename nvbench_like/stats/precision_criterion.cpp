@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <chrono>
-
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/stats/estimate.hpp"
 
@@ -14,10 +12,6 @@ constexpr std::size_t first_look_samples = 40;
 constexpr double first_look_seconds = 0.05;
 
 }  // namespace
-
-double steady_seconds() {
-  return std::chrono::duration<double>{std::chrono::steady_clock::now().time_since_epoch()}.count();
-}
 
 precision_criterion::precision_criterion(std::function<double()> clock)
     : stopping_criterion_base{"precision",

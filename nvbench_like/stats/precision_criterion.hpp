@@ -3,6 +3,7 @@
 #include <functional>
 #include <vector>
 
+#include "nvbench_like/core/cpu_timer.hpp"
 #include "nvbench_like/stats/stopping_criterion.hpp"
 
 namespace nvbench::internal {
@@ -12,15 +13,14 @@ inline constexpr double default_precision = 0.005;
 /// The seconds of wall time after which to settle for a wider one.
 inline constexpr double default_max_time = 1;
 
-/// Seconds on the steady clock.
-double steady_seconds();
-
 /// Finished when `estimate_typical` converges or "max-time" has passed. It looks at the samples
 /// only each time that they have grown by a share, so a sample costs constant time on average.
 class precision_criterion final : public stopping_criterion_base {
 public:
   /// `clock` gives wall time in seconds, from any origin.
-  explicit precision_criterion(std::function<double()> clock = steady_seconds);
+  explicit precision_criterion(std::function<double()> clock = [] {
+    return host_seconds_since(0);
+  });
 
 private:
   void do_initialize() override;

@@ -10,7 +10,7 @@ function(nvbench_add_python_engine target)
   # A domain of its own, so that our exception translator never sees another module's errors.
   nanobind_add_module(${target} STABLE_ABI NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN nvbench_like
     ${sources})
-  nvbench_own_target(${target})
+  nvbench_use_internals(${target})
   set_target_properties(${target} PROPERTIES
     OUTPUT_NAME _engine UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()

@@ -30,7 +30,7 @@ TEST_F(axes, a_state_reads_each_kind_of_value) {
       .add_int64_power_of_two_axis("N", {10})
       .add_float64_axis("Fill", {0.5})
       .add_string_axis("Impl", {"cub"});
-  const state_result result = run_one("-d 0");
+  const measured_state result = run_one("-d 0");
   EXPECT_EQ(result.name, "Device=0 Real=F32 N=2^10 Fill=0.5 Impl=cub");
   EXPECT_THAT(result.reason, HasSubstr("did you mean 'Fill'"));
 }
@@ -79,10 +79,10 @@ TEST_F(axes, the_baseline_gives_the_others_of_its_row_a_speed_up) {
       .add_int64_axis("N", {1, 3})
       .set_baseline("Impl", "cub");
   const run_result result = run();
-  for (const state_result& mine : {result.states.at(0), result.states.at(2)}) {
-    EXPECT_THAT(mine.typical("nv/speedup"), is_about(4, 0.01));
-    EXPECT_LT(mine.number("nv/speedup/typical/low"), mine.typical("nv/speedup"));
-    EXPECT_GT(mine.number("nv/speedup/typical/high"), mine.typical("nv/speedup"));
+  for (const measured_state& mine : {result.states.at(0), result.states.at(2)}) {
+    EXPECT_THAT(mine.number("nv/speedup/typical"), is_about(4, 0.01));
+    EXPECT_LT(mine.number("nv/speedup/typical/low"), mine.number("nv/speedup/typical"));
+    EXPECT_GT(mine.number("nv/speedup/typical/high"), mine.number("nv/speedup/typical"));
   }
   EXPECT_FALSE(result.states.at(1).has("nv/speedup/typical"));
 }

@@ -141,6 +141,35 @@ TEST_F(lifetimes, a_state_reaches_the_fixture_of_its_own_device) {
   EXPECT_THAT(history, ElementsAre("+p@0", "p1@0", "+p@1", "p1@1", "p2@0", "p2@1", "-p@1", "-p@0"));
 }
 
+struct no_room {
+  no_room() {
+    history.emplace_back("tried");
+    throw std::runtime_error{"no room"};
+  }
+};
+
+TEST_F(lifetimes, a_fixtures_failure_is_kept_and_costs_only_the_states_that_reach_it) {
+  const nvbench::device_fixture<no_room> pool;
+  const nvbench::process_fixture<witness> files{"f"};
+  add([&](state&) { *pool; }, "needs").add_int64_axis("N", {1, 2});
+  add([&](state& s) { (*files)(s); }, "other");
+  const run_result result = run("-d 0");
+  EXPECT_THAT(result.statuses(), ElementsAre("failed", "failed", "ok"));
+  EXPECT_THAT(result.states[1].reason, HasSubstr("no room"));
+  EXPECT_THAT(result.states[2].message("fixture_failed"), HasSubstr("no room"));
+  EXPECT_THAT(history, ElementsAre("+f@0", "tried", "f1@0", "-f@0"));
+}
+
+TEST_F(lifetimes, a_lazy_fixture_is_built_by_the_first_state_on_a_device_that_reaches_it) {
+  const nvbench::device_fixture<witness> pool{nvbench::at_first_use, "p"};
+  const nvbench::process_fixture<no_room> unused{nvbench::at_first_use};
+  add_witness("a").set_devices({0});
+  add([&](state& s) { (*pool)(s); }, "b").add_int64_axis("N", {1, 2}).set_devices({1});
+  usual_flags.erase(0, usual_flags.find("--"));
+  EXPECT_THAT(run().states.at(0).warning_kinds(), IsEmpty());
+  EXPECT_THAT(history, ElementsAre("+a@0", "a1@0", "-a@0", "+p@1", "p1@1", "p2@1", "-p@1"));
+}
+
 TEST_F(lifetimes, a_fixture_out_of_its_time_is_an_error) {
   const nvbench::device_fixture<witness> pool{"p"};
   EXPECT_THROW(*pool, std::runtime_error);
@@ -191,13 +220,13 @@ TEST_F(inputs, a_memo_whose_build_threw_builds_again) {
 TEST_F(inputs, rotating_copies_fill_the_l2_twice_between_two_uses_of_one) {
   const auto copies_of = [&](std::size_t bytes) {
     std::size_t count = 0;
-    const state_result result = measure(
+    const measured_state result = measure(
         [&](state& s) {
           count = nvbench::rotating<int>{s, bytes, [] { return 0; }}.size();
           s.exec(kernels::sort);
         },
         "-d 0");
-    EXPECT_EQ(result.doubts(), count == 1024 ? strings{"rotation_in_cache"} : strings{});
+    EXPECT_EQ(result.warning_kinds(), count == 1024 ? strings{"rotation_in_cache"} : strings{});
     return count;
   };
   EXPECT_EQ(copies_of(10 << 20), 11U);  // The L2 has 50 MiB.
@@ -212,8 +241,8 @@ TEST_F(inputs, rotating_copies_take_turns_by_round_on_gpu_and_host) {
     std::size_t calls = 0;
     s.exec([&](launch& l) { ASSERT_EQ(copies[l], static_cast<int>(calls++ % copies.size())); });
   };
-  EXPECT_EQ(measure(rotate).status, "ok");
-  EXPECT_EQ(measure_on_host(rotate).status, "ok");
+  EXPECT_EQ(measure(rotate).status, state_status::ok);
+  EXPECT_EQ(measure_on_host(rotate).status, state_status::ok);
 }
 
 }  // namespace

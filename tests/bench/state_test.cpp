@@ -13,19 +13,19 @@ namespace {
 using states = program_test;
 
 TEST_F(states, skip_works_before_exec_inside_the_launcher_and_by_time) {
-  const state_result early = measure([](state& s) {
+  const measured_state early = measure([](state& s) {
     s.skip("too big");
     s.exec(kernels::sort);
   });
   EXPECT_EQ(early.reason, "too big");
   EXPECT_EQ(gpu.kernel("sort").launches(), 0);
 
-  const state_result late = measure([](state& s) {
+  const measured_state late = measure([](state& s) {
     s.exec([&](launch& l) { l.get_index() < 10 ? kernels::sort(l) : s.skip("full"); });
   });
-  EXPECT_EQ(late.status, "skipped");
+  EXPECT_EQ(late.status, state_status::skipped);
   EXPECT_EQ(gpu.waits_behind_hold(), 0);
-  EXPECT_EQ(measure_sort("--skip-time 0.001").status, "skipped");
+  EXPECT_EQ(measure_sort("--skip-time 0.001").status, state_status::skipped);
 }
 
 TEST_F(states, a_benchmark_that_neither_executes_nor_skips_fails) {
@@ -34,7 +34,7 @@ TEST_F(states, a_benchmark_that_neither_executes_nor_skips_fails) {
 
 TEST_F(states, counts_and_counters_give_rates_that_name_their_time) {
   usual_flags = with_batches;
-  const state_result sort = measure([](state& s) {
+  const measured_state sort = measure([](state& s) {
     s.add_element_count(400, "Keys");
     s.add_global_memory_reads<float>(1000);
     s.add_global_memory_writes(4000);
@@ -57,7 +57,7 @@ TEST_F(states, counts_and_counters_give_rates_that_name_their_time) {
 }
 
 TEST_F(states, counts_that_come_after_exec_give_rates_too) {
-  const state_result sort = measure([](state& s) {
+  const measured_state sort = measure([](state& s) {
     s.exec(kernels::sort);
     s.add_element_count(400);
     s.add_counter("FLOP", 4e6);
@@ -85,7 +85,7 @@ TEST_F(states, times_can_be_read_after_exec_and_summaries_added) {
   EXPECT_THAT(measure(derive).reason, HasSubstr("no summary has the tag or name 'Batch GPU'"));
   usual_flags = with_batches;
   EXPECT_THAT(measure(derive).number("mine/twice"), is_about(80e-6));
-  EXPECT_EQ(measure(derive, "--smoke").status, "ok");
+  EXPECT_EQ(measure(derive, "--smoke").status, state_status::ok);
 }
 
 TEST_F(states, a_setter_of_the_state_outranks_the_flags_for_that_state_alone) {
@@ -96,14 +96,14 @@ TEST_F(states, a_setter_of_the_state_outranks_the_flags_for_that_state_alone) {
     s.exec(kernels::sort);
   }).add_int64_axis("N", {1, 2});
   const run_result result = run("--cache dirty");
-  EXPECT_EQ(result.states.at(0).cache, "warm");
+  EXPECT_EQ(result.states.at(0).settings.cache, "warm");
   EXPECT_EQ(result.states.at(0).number("nv/cold/sample_size"), 33);
-  EXPECT_EQ(result.states.at(1).cache, "dirty");
+  EXPECT_EQ(result.states.at(1).settings.cache, "dirty");
 }
 
 TEST_F(states, a_stream_of_the_users_is_timed_and_not_destroyed) {
   const nvbench::cuda_stream own;
-  const state_result sort = measure([&](state& s) {
+  const measured_state sort = measure([&](state& s) {
     s.set_cuda_stream(nvbench::make_cuda_stream_view(own));
     s.exec([&](launch& l) {
       kernels::sort.on(l.get_stream() == own.get_stream() ? own.get_stream() : throw 0);
@@ -141,7 +141,7 @@ TEST_F(states, a_pool_reports_the_peak_that_the_driver_cannot_see) {
     std::size_t peak = 0;
   };
   const nvbench::device_fixture<pool> memory;
-  const state_result pooled = measure([&](state& s) {
+  const measured_state pooled = measure([&](state& s) {
     s.collect_peak_memory([&] { return memory->peak; });
     s.exec([&](launch&) { memory->peak = 12345; });
   });

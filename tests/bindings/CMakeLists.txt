@@ -18,7 +18,7 @@ foreach(module IN LISTS modules)
 endforeach()
 
 nvbench_add_python_engine(python_engine_on_fake)
-target_link_libraries(python_engine_on_fake PRIVATE nvbench_on_fake)
+target_link_libraries(python_engine_on_fake PRIVATE internals_on_fake)
 target_compile_options(python_engine_on_fake PRIVATE -O0)
 set_target_properties(python_engine_on_fake PROPERTIES
   CUDA_RUNTIME_LIBRARY None LIBRARY_OUTPUT_DIRECTORY "${site}/nvbench_like/bench")

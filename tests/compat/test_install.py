@@ -18,7 +18,11 @@ def test_the_package_holds_public_headers_and_no_path_of_this_machine(build, pac
         str(path.relative_to(package / "include")) for path in package.rglob("*.[hc][pu][ph]")
     }
     assert {"nvbench/nvbench.cuh", "nvbench_like/core/version.hpp"} <= headers
-    assert not [name for name in headers if re.search("/(cli|plan|report|run)/|cupti|nvml", name)]
+    assert not [
+        name
+        for name in headers
+        if re.search("/(analyse|cli|isolate|plan|report|run|store)/|cupti|nvml", name)
+    ]
     assert not list(package.rglob("*fake*"))
     assert (package / "share/nvbench_like/LICENSE").exists()
     for file in (package / "lib/cmake/nvbench").iterdir():
@@ -152,3 +156,11 @@ def test_the_python_tools_install_and_run_outside_the_checkout(source, tmp_path)
     tool("compare", result, result, "--allow-missing", "--html", "page.html", cwd=tmp_path)
     assert "<html" in (tmp_path / "page.html").read_text()
     assert "--threshold-diff" in run(tools / "nvbench-compare", "--help", cwd=tmp_path).stdout
+
+
+def test_the_shared_library_hides_its_insides(build):
+    library = build.folder / "tests/libnvbench_on_fake.so"
+    symbols = run("nm", "--dynamic", "--defined-only", "--demangle", library).stdout.splitlines()
+    assert any("nvbench::state::skip" in symbol for symbol in symbols)
+    assert not any("::sampler" in symbol or "::journal" in symbol for symbol in symbols)
+    assert sum("nvbench::internal" in symbol for symbol in symbols) <= 250

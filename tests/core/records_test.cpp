@@ -3,9 +3,8 @@
 
 #include "nvbench_like/core/fingerprint.hpp"
 #include "nvbench_like/core/job.hpp"
-#include "nvbench_like/core/metrics.hpp"
-#include "nvbench_like/core/result.hpp"
 #include "nvbench_like/core/setting_fields.hpp"
+#include "nvbench_like/core/state_result.hpp"
 #include "nvbench_like/core/type_strings.hpp"
 #include "tests/core/support.hpp"
 
@@ -128,19 +127,6 @@ TEST(criterion, follows_the_method_then_the_parameters_then_the_name) {
   EXPECT_REFUSED(choose_criterion(values, known), "no stopping criterion has");
   values.stopping_criterion = "stdrel";
   EXPECT_REFUSED(choose_criterion(values, known), "has no parameter 'min-r2'");
-}
-
-TEST(summaries, give_back_their_intervals_and_the_headline) {
-  std::vector<summary> summaries;
-  EXPECT_EQ(headline_tag(summaries), "");
-  add_interval(summaries, times::host, "Time", "duration", "", {2, 1, 3});
-  EXPECT_EQ(headline_tag(summaries), times::host);
-  add_interval(summaries, times::cold, "Time", "duration", "", {5, 4, 7});
-  EXPECT_EQ(headline_tag(summaries), times::cold);
-  EXPECT_EQ(find_interval(summaries, times::cold).value_or(interval{}).high, 7);
-  EXPECT_TRUE(summaries.back().has_value("hide"));
-  EXPECT_TRUE(is_addition(summaries.back().get_tag()));
-  EXPECT_FALSE(is_addition("nv/cold/time/gpu/mean"));
 }
 
 TEST(result, thins_samples_evenly_and_in_order) {

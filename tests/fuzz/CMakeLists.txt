@@ -7,9 +7,9 @@ add_library(fuzz_replay OBJECT replay.cpp)
 nvbench_own_target(fuzz_replay)
 
 function(nvbench_add_fuzzer name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "LINK")
   set(target ${name}_fuzz)
-  add_executable(${target} ${target}.cpp ${arg_SOURCES})
+  add_executable(${target} ${target}.cpp)
   nvbench_use_internals(${target})
   set_target_properties(${target} PROPERTIES CUDA_RUNTIME_LIBRARY None UNITY_BUILD ON)
   target_link_libraries(${target} PRIVATE ${arg_LINK})
@@ -25,12 +25,4 @@ endfunction()
 
 nvbench_add_fuzzer(axis_grammar LINK nvbench_core nvbench_cli nvbench_plan)
 nvbench_add_fuzzer(command_line LINK nvbench_core nvbench_cli nvbench_plan)
-if(NVBench_ENABLE_LIBFUZZER)
-  # Instrumenting only the reader spares building the whole library once more.
-  set(run "${PROJECT_SOURCE_DIR}/nvbench_like/run")
-  nvbench_add_fuzzer(journal LINK nvbench_core
-    SOURCES ${run}/journal.cpp ${run}/journal_entry.cpp ${run}/journal_lines.cpp
-      ${run}/line_file.cpp ${run}/packed_numbers.cpp)
-else()
-  nvbench_add_fuzzer(journal LINK nvbench_on_fake)
-endif()
+nvbench_add_fuzzer(journal LINK nvbench_core nvbench_store)

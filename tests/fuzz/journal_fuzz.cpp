@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/run/journal.hpp"
+#include "nvbench_like/store/journal.hpp"
 
 namespace nvbench::internal {
 namespace {

@@ -19,8 +19,9 @@ set_tests_properties(contract_on_gpu_test PROPERTIES
   LABELS gpu SKIP_REGULAR_EXPRESSION "\\[  PASSED  \\] 0 tests")
 
 add_executable(gpu_probes accuracy_probes.cu misbehaviour_probes.cu portable_probes.cu)
-nvbench_own_target(gpu_probes)
-target_link_libraries(gpu_probes PRIVATE nvbench::main)
+nvbench_use_internals(gpu_probes)
+target_sources(gpu_probes PRIVATE ${nvbench_objects} $<TARGET_OBJECTS:nvbench_main>)
+target_include_directories(gpu_probes PRIVATE "${PROJECT_SOURCE_DIR}/nvbench_like/compat")
 
 add_custom_target(gpu_check DEPENDS contract_on_gpu_test gpu_probes)
 

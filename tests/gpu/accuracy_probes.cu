@@ -105,10 +105,10 @@ NVBENCH_BENCH(flush_size)
 /// Counts the launches that fit behind a hold before one blocks.
 void hold_depth(nvbench::state& state) {
   constexpr nvbench::int64_t most = 100'000;
-  constexpr double patience = 1;
+  constexpr double hold_timeout = 1;
   state.exec([](nvbench::launch& launch) { do_nothing<<<1, 1, 0, launch.get_stream()>>>(); });
   nvbench::internal::stream_hold hold;
-  hold.close(state.get_cuda_stream(), patience, 5 * patience);
+  hold.close(state.get_cuda_stream(), hold_timeout, 5 * hold_timeout);
   nvbench::int64_t queued = 0;
   for (; queued < most && !hold.was_forced(); ++queued) {
     do_nothing<<<1, 1, 0, state.get_cuda_stream()>>>();

@@ -21,8 +21,8 @@ protected:
     finalize();
     EXPECT_EQ(result.states.size(), 2U);
     int failed = 0;
-    for (const state_result& item : result.states) {
-      if (item.status == "ok") {
+    for (const measured_state& item : result.states) {
+      if (item.status == state_status::ok) {
         EXPECT_THAT(item.typical(cold), is_about(40e-6, 0.01));
       } else {
         EXPECT_THAT(item.reason, HasSubstr("cudaErrorUnknown"));

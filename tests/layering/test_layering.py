@@ -7,6 +7,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 LIBRARY = ROOT / "nvbench_like"
+PUBLIC = LIBRARY / "include/nvbench_like"
 SOURCES = sorted(p for p in LIBRARY.rglob("*") if p.suffix in {".hpp", ".cpp", ".cuh", ".cu"})
 
 DIRECTLY_BELOW = {
@@ -14,18 +15,21 @@ DIRECTLY_BELOW = {
     "stats": ["core"],
     "cli": ["core"],
     "plan": ["core"],
-    "report": ["core"],
     "gpu": ["core"],
-    "measure": ["stats", "gpu"],
+    "store": ["core"],
+    "isolate": ["core"],
+    "analyse": ["stats"],
+    "measure": ["analyse", "gpu"],
+    "report": ["analyse", "store"],
     "bench": ["measure"],
-    "run": ["bench", "plan", "report"],
-    "app": ["run", "cli"],
+    "run": ["bench", "plan", "store", "isolate"],
+    "app": ["run", "cli", "report"],
     "compat": ["app"],
 }
 
 
 def folder_of(path):
-    return path.relative_to(LIBRARY).parts[0]
+    return path.relative_to(PUBLIC if PUBLIC in path.parents else LIBRARY).parts[0]
 
 
 def reachable(start, successors):
@@ -43,7 +47,8 @@ def includes(path):
 
 
 def own_includes(path):
-    return [ROOT / name for name in includes(path) if name.startswith("nvbench_like/")]
+    names = [name for name in includes(path) if name.startswith("nvbench_like/")]
+    return [PUBLIC.parent / n if (PUBLIC.parent / n).exists() else ROOT / n for n in names]
 
 
 def code_of(path):
@@ -67,9 +72,10 @@ def test_includes_point_downwards(folder):
     ]
 
 
-def test_public_headers_include_no_other_library():
+def test_public_headers_are_those_that_users_reach_and_include_no_other_library():
     public = reachable((LIBRARY / "compat/nvbench").iterdir(), own_includes)
-    assert LIBRARY / "bench/state.hpp" in public
+    ours = {path for path in public if path.exists() and folder_of(path) != "compat"}
+    assert ours == {path for path in SOURCES if PUBLIC in path.parents}
     assert not [
         (path.name, name)
         for path in public
@@ -88,3 +94,20 @@ def test_only_the_gpu_folder_calls_cuda():
     # The launch error is read in the user's file, which may have a runtime of its own.
     assert {call for _, call in calls} == {"cudaGetLastError"}
     assert len(calls) == 1, calls
+
+
+def files_that_spell(pattern):
+    return {
+        str(path.relative_to(LIBRARY))
+        for path in SOURCES
+        if re.search(pattern, re.sub(r"//.*", "", path.read_text()))
+    }
+
+
+def test_tags_are_spelt_in_one_place():
+    assert files_that_spell(r'"[^"\n]*\bnv/') == {"analyse/tags.cpp"}
+
+
+def test_the_names_of_modes_and_timers_are_read_in_two_places():
+    asks = r'[!=]= "(events|cupti|both|cold|dirty|warm|nvbench)"|\.(run_once|smoke)\b(?!;)'
+    assert files_that_spell(asks) == {"core/settings.cpp", "measure/protocol.cpp"}

@@ -26,12 +26,12 @@ TEST_F(cold_sampling, noisy_kernels_read_within_half_a_percent) {
   usual_flags = "-d 0 --no-batch --stopping-criterion simulated-precision";
   for (const double truth : {2e-6, 20e-6, 200e-6, 1e-3, 5e-3}) {
     gpu.kernel("sort").takes(fake_cuda::seconds{truth}).noise(0.02).outliers(0.01);
-    const state_result sort = measure_sort();
+    const measured_state sort = measure_sort();
     EXPECT_THAT(sort.typical(cold), is_about(truth, truth < 3e-6 ? 0.01 : 0.005));
     EXPECT_LT(sort.number(cold + "/typical/low"), sort.typical(cold));
     EXPECT_GT(sort.number(cold + "/typical/high"), sort.typical(cold));
     EXPECT_LT(sort.number("nv/cold/sample_size"), 2000);
-    EXPECT_THAT(sort.doubts(), IsEmpty()) << truth;
+    EXPECT_THAT(sort.warning_kinds(), IsEmpty()) << truth;
   }
 }
 
@@ -47,7 +47,7 @@ TEST_F(cold_sampling, host_delay_counts_only_without_the_hold) {
 }
 
 TEST_F(cold_sampling, a_sleeping_host_shows_in_the_cpu_time_alone) {
-  const state_result slept = measure([](state& s) {
+  const measured_state slept = measure([](state& s) {
     s.exec([](launch& l) {
       std::this_thread::sleep_for(2ms);
       kernels::sort(l);
@@ -79,10 +79,10 @@ TEST_F(cold_sampling, a_sample_prepares_flushes_holds_times_and_checks) {
 }
 
 TEST_F(cold_sampling, work_on_the_default_stream_is_timed) {
-  const state_result sort =
+  const measured_state sort =
       measure([](state& s) { s.exec([](launch&) { kernels::sort.on(nullptr); }); });
   EXPECT_THAT(sort.typical(cold), is_about(40e-6));
-  EXPECT_THAT(sort.doubts(), IsEmpty());
+  EXPECT_THAT(sort.warning_kinds(), IsEmpty());
 }
 
 void sort_and_wait(launch& l) {
@@ -91,7 +91,7 @@ void sort_and_wait(launch& l) {
 }
 
 TEST_F(cold_sampling, the_watchdog_frees_a_launcher_that_synchronises) {
-  const state_result sort = measure([](state& s) { s.exec(sort_and_wait); });
+  const measured_state sort = measure([](state& s) { s.exec(sort_and_wait); });
   EXPECT_EQ(sort.number("nv/cold/sample_size"), 20);
   EXPECT_THAT(sort.typical(cold), is_about(45e-6, 0.15));
   EXPECT_THAT(sort.message("unheld"), HasSubstr("exec_tag::sync"));
@@ -99,16 +99,16 @@ TEST_F(cold_sampling, the_watchdog_frees_a_launcher_that_synchronises) {
 }
 
 TEST_F(cold_sampling, one_stall_behind_the_hold_costs_one_sample) {
-  const state_result sort = measure([](state& s) {
+  const measured_state sort = measure([](state& s) {
     s.exec([](launch& l) { l.get_index() == 10 ? sort_and_wait(l) : kernels::sort(l); });
   });
   EXPECT_THAT(sort.number(cold + "/max"), is_about(40e-6));
-  EXPECT_THAT(sort.doubts(), IsEmpty());
+  EXPECT_THAT(sort.warning_kinds(), IsEmpty());
 }
 
 TEST_F(cold_sampling, a_launcher_that_overfills_the_queue_is_measured_unheld) {
   gpu.queue_depth(16);
-  const state_result many = measure([](state& s) {
+  const measured_state many = measure([](state& s) {
     s.exec([](launch& l) {
       for (int i = 0; i < 50; ++i) {
         kernels::sort(l);
@@ -116,22 +116,22 @@ TEST_F(cold_sampling, a_launcher_that_overfills_the_queue_is_measured_unheld) {
     });
   });
   EXPECT_THAT(many.typical(cold), is_about(50 * 40e-6, 0.01));
-  EXPECT_THAT(many.doubts(), ElementsAre("unheld"));
+  EXPECT_THAT(many.warning_kinds(), ElementsAre("unheld"));
 }
 
 TEST_F(cold_sampling, a_refused_launch_fails_with_the_name_of_the_error) {
   gpu.kernel("sort").is_refused();
-  const state_result sort = measure_sort();
-  EXPECT_EQ(sort.status, "failed");
+  const measured_state sort = measure_sort();
+  EXPECT_EQ(sort.status, state_status::failed);
   EXPECT_THAT(sort.reason, HasSubstr("cudaErrorLaunchOutOfResources"));
   EXPECT_FALSE(sort.has(cold + "/mean"));
 }
 
 TEST_F(cold_sampling, a_throw_behind_the_hold_opens_it_and_leaks_nothing) {
-  const state_result thrown = measure([](state& s) {
+  const measured_state thrown = measure([](state& s) {
     s.exec([](launch& l) { l.get_index() < 10 ? kernels::sort(l) : throw std::logic_error{"no"}; });
   });
-  EXPECT_EQ(thrown.status, "failed");
+  EXPECT_EQ(thrown.status, state_status::failed);
   EXPECT_EQ(gpu.waits_behind_hold(), 0);
   EXPECT_TRUE(gpu.live().empty()) << gpu.live();
 }
@@ -151,9 +151,9 @@ TEST_F(cold_sampling, resources_stay_flat_and_are_all_freed) {
 TEST_F(cold_sampling, min_samples_outranks_max_time_and_the_timeout_outranks_both) {
   usual_flags = "-d 0 --no-batch --max-time 0 --min-samples 77";
   EXPECT_EQ(measure_sort().number("nv/cold/sample_size"), 77);
-  const state_result cut = measure_sort("--timeout 1e-9");
+  const measured_state cut = measure_sort("--timeout 1e-9");
   EXPECT_EQ(cut.number("nv/cold/sample_size"), 1);
-  EXPECT_THAT(cut.doubts(), Contains("timeout"));
+  EXPECT_THAT(cut.warning_kinds(), Contains("timeout"));
 }
 
 using cache_mode = program_test;
@@ -168,7 +168,7 @@ TEST_F(cache_mode, cold_reads_dirty_writes_and_warm_leaves_the_cache_alone) {
       gpu.log_calls();
       kernels::sort(l);
     };
-    EXPECT_EQ(measure([&](state& s) { s.exec(watch); }, "--cache " + mode).cache, mode);
+    EXPECT_EQ(measure([&](state& s) { s.exec(watch); }, "--cache " + mode).settings.cache, mode);
     EXPECT_EQ(since_last_launch, expected) << mode;
   }
 }
@@ -197,8 +197,8 @@ namespace tag = nvbench::exec_tag;
 TEST_F(exec_tags, only_a_plain_launcher_gets_a_batch) {
   usual_flags = with_batches;
   const auto has_batch = [&](const body& function) {
-    const state_result result = measure(function);
-    EXPECT_EQ(result.status, "ok");
+    const measured_state result = measure(function);
+    EXPECT_EQ(result.status, state_status::ok);
     return result.has(batch + "/mean");
   };
   EXPECT_TRUE(has_batch([](state& s) { s.exec(tag::none, kernels::sort); }));
@@ -208,13 +208,14 @@ TEST_F(exec_tags, only_a_plain_launcher_gets_a_batch) {
 }
 
 TEST_F(exec_tags, sync_is_never_held) {
-  EXPECT_THAT(measure([](state& s) { s.exec(tag::sync, sort_and_wait); }).doubts(), IsEmpty());
+  EXPECT_THAT(measure([](state& s) { s.exec(tag::sync, sort_and_wait); }).warning_kinds(),
+              IsEmpty());
   EXPECT_EQ(gpu.waits_behind_hold(), 0);
 }
 
 TEST_F(exec_tags, timer_adds_up_the_marked_regions) {
   gpu.kernel("restore").takes(4ms);
-  const state_result sorts = measure([](state& s) {
+  const measured_state sorts = measure([](state& s) {
     s.exec(tag::timer, [](launch& l, auto& timer) {
       for (int i = 0; i < 2; ++i) {
         kernels::restore(l);

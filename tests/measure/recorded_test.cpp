@@ -38,10 +38,10 @@ TEST_P(recorded_h200, gives_the_time_that_the_gpu_run_gave_and_no_warning) {
   });
   usual_flags = "-d 0 --no-batch --target-samples " + std::to_string(samples.size());
 
-  const state_result result = measure_sort();
+  const measured_state result = measure_sort();
 
   EXPECT_THAT(result.typical(cold), is_about(GetParam().typical_ns * 1e-9, 0.005));
-  EXPECT_THAT(result.doubts(), IsEmpty());
+  EXPECT_THAT(result.warning_kinds(), IsEmpty());
 }
 
 INSTANTIATE_TEST_SUITE_P(cold_samples, recorded_h200, testing::ValuesIn(h200_recordings()),

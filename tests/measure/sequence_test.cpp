@@ -13,10 +13,10 @@ TEST_F(sequences, preparation_a_hundred_times_longer_is_not_timed_and_may_synchr
     kernels::restore(l);
     cudaDeviceSynchronize();
   };
-  const state_result sort =
+  const measured_state sort =
       measure([&](state& s) { s.exec(sequence{}.prepare(restore).measure(kernels::sort)); });
   EXPECT_THAT(sort.typical(cold), is_about(40e-6));
-  EXPECT_THAT(sort.doubts(), IsEmpty());
+  EXPECT_THAT(sort.warning_kinds(), IsEmpty());
 }
 
 TEST_F(sequences, preparation_on_another_stream_ends_before_the_timed_step) {
@@ -36,7 +36,7 @@ TEST_F(sequences, preparation_on_another_stream_ends_before_the_timed_step) {
 TEST_F(sequences, each_phase_has_its_time_interval_and_rates) {
   gpu.kernel("insert").takes(80us);
   gpu.kernel("find").takes(16us);
-  const state_result table = measure([](state& s) {
+  const measured_state table = measure([](state& s) {
     s.add_element_count(960);
     s.exec(sequence{}
                .measure("insert", kernels::insert)
@@ -84,8 +84,8 @@ TEST_F(sequences, a_wrong_output_fails_the_state_early_or_late_on_gpu_and_host) 
         return n-- > 0;
       }));
     };
-    for (const state_result& result : {measure(wrong), measure_on_host(wrong)}) {
-      EXPECT_EQ(result.status, "failed");
+    for (const measured_state& result : {measure(wrong), measure_on_host(wrong)}) {
+      EXPECT_EQ(result.status, state_status::failed);
       EXPECT_THAT(result.reason, HasSubstr("verification failed"));
       EXPECT_TRUE(result.summaries.empty());
     }
@@ -115,11 +115,11 @@ TEST_F(sequences, a_copy_grows_apart_from_its_original) {
   assigned = original;
   copied.measure("find", kernels::find);
   assigned.verify([] { return false; });
-  const state_result first = measure([&](state& s) { s.exec(original); });
-  EXPECT_EQ(first.status, "ok");
+  const measured_state first = measure([&](state& s) { s.exec(original); });
+  EXPECT_EQ(first.status, state_status::ok);
   EXPECT_FALSE(first.has("nv/phase/find/time/gpu/mean"));
   EXPECT_TRUE(measure([&](state& s) { s.exec(copied); }).has("nv/phase/find/time/gpu/mean"));
-  EXPECT_EQ(measure([&](state& s) { s.exec(assigned); }).status, "failed");
+  EXPECT_EQ(measure([&](state& s) { s.exec(assigned); }).status, state_status::failed);
 }
 
 TEST_F(sequences, mistakes_are_named) {
@@ -143,7 +143,7 @@ TEST_F(host_timing, needs_no_driver_and_repeats_a_tiny_body_within_a_sample) {
   usual_flags = "--max-time 0.01";
   gpu.driver(fake_cuda::driver_state::missing).log_calls();
   std::int64_t calls = 0;
-  const state_result tiny = measure_on_host([&](state& s) {
+  const measured_state tiny = measure_on_host([&](state& s) {
     s.add_element_count(1);
     s.exec(nvbench::exec_tag::no_gpu, [&](launch&) { nvbench::do_not_optimize(++calls); });
   });
@@ -160,7 +160,7 @@ TEST_F(host_timing, phases_are_timed_and_preparation_is_not) {
   const auto sleep_for = [](auto time) {
     return [=](launch&) { std::this_thread::sleep_for(time); };
   };
-  const state_result steps = measure_on_host([&](state& s) {
+  const measured_state steps = measure_on_host([&](state& s) {
     s.exec(sequence{}
                .prepare(sleep_for(5ms))
                .measure("a", sleep_for(50us))

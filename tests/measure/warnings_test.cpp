@@ -10,21 +10,21 @@ using warnings = program_test;
 TEST_F(warnings, a_healthy_kernel_has_none) {
   usual_flags = "-d 0 --max-time 60 --batch-target-time 60";
   gpu.kernel("sort").takes(200us).noise(0.01).outliers(0.01);
-  const state_result sort = measure([](state& s) {
+  const measured_state sort = measure([](state& s) {
     s.add_global_memory_reads(100 << 20);
     s.exec(kernels::sort);
   });
   EXPECT_TRUE(sort.has(batch + "/typical"));
-  EXPECT_THAT(sort.doubts(), IsEmpty());
+  EXPECT_THAT(sort.warning_kinds(), IsEmpty());
   EXPECT_EQ(sort.message("hint"), "");
 }
 
 TEST_F(warnings, nothing_launched) {
   gpu.event_overhead(3us);
-  EXPECT_THAT(measure([](state& s) { s.exec([](launch&) {}); }).doubts(),
+  EXPECT_THAT(measure([](state& s) { s.exec([](launch&) {}); }).warning_kinds(),
               ElementsAre("nothing_launched"));
   gpu.kernel("sort").takes(1us);
-  EXPECT_THAT(measure_sort().doubts(), IsEmpty());
+  EXPECT_THAT(measure_sort().warning_kinds(), IsEmpty());
 }
 
 TEST_F(warnings, work_on_another_stream_also_when_the_output_is_verified) {
@@ -36,21 +36,23 @@ TEST_F(warnings, work_on_another_stream_also_when_the_output_is_verified) {
     kernels::sort(l);
     kernels::find.on(side);
   };
-  EXPECT_THAT(measure([&](state& s) { s.exec(both); }).doubts(), ElementsAre("other_stream"));
-  EXPECT_THAT(measure([&](state& s) { s.exec(sequence{}.measure(both).verify([] {})); }).doubts(),
+  EXPECT_THAT(measure([&](state& s) { s.exec(both); }).warning_kinds(),
               ElementsAre("other_stream"));
+  EXPECT_THAT(
+      measure([&](state& s) { s.exec(sequence{}.measure(both).verify([] {})); }).warning_kinds(),
+      ElementsAre("other_stream"));
 }
 
 TEST_F(warnings, throttled_samples_are_dropped_and_counted) {
   gpu.throttle([](const device_moment& now) { return now.launches / 2 == 5 ? 0.5 : 1.0; });
-  const state_result sort = measure_sort("--throttle-recovery-delay 0");
+  const measured_state sort = measure_sort("--throttle-recovery-delay 0");
   EXPECT_THAT(sort.number(cold + "/max"), is_about(40e-6));
   EXPECT_THAT(sort.message("throttled"), HasSubstr("they were discarded"));
 }
 
 TEST_F(warnings, throttling_in_every_sample_gives_a_flagged_time) {
   gpu.throttle([](const device_moment&) { return 0.5; });
-  const state_result sort = measure_sort();
+  const measured_state sort = measure_sort();
   EXPECT_THAT(sort.typical(cold), is_about(80e-6));
   EXPECT_THAT(sort.message("throttled"), HasSubstr("20 are in the time"));
 }
@@ -66,13 +68,13 @@ TEST_F(warnings, only_the_first_state_waits_for_a_clock_that_stays_low) {
 TEST_F(warnings, throttling_only_during_the_batch) {
   usual_flags = "-d 0 --max-time 0";
   gpu.throttle([](const device_moment& now) { return now.launches > 30 ? 0.5 : 1.0; });
-  const state_result sort = measure_sort();
-  EXPECT_THAT(sort.doubts(batch), Contains("throttled"));
-  EXPECT_THAT(sort.doubts(cold), Not(Contains("throttled")));
+  const measured_state sort = measure_sort();
+  EXPECT_THAT(sort.warning_kinds(batch), Contains("throttled"));
+  EXPECT_THAT(sort.warning_kinds(cold), Not(Contains("throttled")));
 }
 
 TEST_F(warnings, bandwidth_above_the_peak) {
-  const state_result sort = measure([](state& s) {
+  const measured_state sort = measure([](state& s) {
     s.add_global_memory_reads(1 << 30);
     s.exec(kernels::sort);
   });
@@ -82,20 +84,20 @@ TEST_F(warnings, bandwidth_above_the_peak) {
 TEST_F(warnings, two_modes) {
   gpu.kernel("sort").noise(0.005).takes(
       [](const kernel_run& run) { return run.index % 3 == 0 ? 60us : 40us; });
-  EXPECT_THAT(measure_sort("--target-samples 300").doubts(), ElementsAre("two_modes"));
+  EXPECT_THAT(measure_sort("--target-samples 300").warning_kinds(), ElementsAre("two_modes"));
 }
 
 TEST_F(warnings, drift_is_pinned_on_its_phase) {
   gpu.kernel("insert").noise(0.01).takes(
       [](const kernel_run& run) { return 40us + run.index * 50ns; });
-  const state_result table = measure(
+  const measured_state table = measure(
       [](state& s) {
         s.exec(sequence{}.measure("insert", kernels::insert).measure("find", kernels::find));
       },
       "--target-samples 200");
-  EXPECT_THAT(table.doubts(cold), ElementsAre("drift"));
-  EXPECT_THAT(table.doubts("nv/phase/insert/time/gpu"), ElementsAre("drift"));
-  EXPECT_THAT(table.doubts("nv/phase/find/time/gpu"), IsEmpty());
+  EXPECT_THAT(table.warning_kinds(cold), ElementsAre("drift"));
+  EXPECT_THAT(table.warning_kinds("nv/phase/insert/time/gpu"), ElementsAre("drift"));
+  EXPECT_THAT(table.warning_kinds("nv/phase/find/time/gpu"), IsEmpty());
 }
 
 TEST_F(warnings, not_converged) {
@@ -114,22 +116,22 @@ TEST_F(warnings, short_kernels_get_one_hint_to_try_cupti) {
 
 TEST_F(warnings, an_unchecked_error_of_the_set_up_is_not_blamed_on_the_launcher) {
   gpu.kernel("restore").is_refused();
-  const state_result sort = measure([](state& s) {
+  const measured_state sort = measure([](state& s) {
     kernels::restore.on(nullptr);
     s.exec(kernels::sort);
   });
-  EXPECT_EQ(sort.status, "ok");
-  EXPECT_THAT(sort.doubts(), ElementsAre("earlier_error"));
+  EXPECT_EQ(sort.status, state_status::ok);
+  EXPECT_THAT(sort.warning_kinds(), ElementsAre("earlier_error"));
 }
 
 TEST_F(warnings, an_error_that_the_set_up_caught_is_no_doubt) {
-  const state_result sort = measure([](state& s) {
+  const measured_state sort = measure([](state& s) {
     void* memory = nullptr;
     EXPECT_THROW(NVBENCH_CUDA_CALL(cudaMalloc(&memory, std::size_t{1} << 50U)), std::runtime_error);
     s.exec(kernels::sort);
   });
-  EXPECT_EQ(sort.status, "ok");
-  EXPECT_THAT(sort.doubts(), IsEmpty());
+  EXPECT_EQ(sort.status, state_status::ok);
+  EXPECT_THAT(sort.warning_kinds(), IsEmpty());
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ struct flush_log : std::stringbuf {
 /// After `text` the line is filled, so that a benchmark's own output starts on the next.
 auto ends_bar(const std::string& text) { return EndsWith(text + "\x1b[999C "); }
 
-sample_run sweep(const std::vector<result>& results) {
+sample_run sweep(const std::vector<state_result>& results) {
   std::vector<int64_t> values;
   for (std::size_t i = 0; i < results.size(); ++i) {
     values.push_back(static_cast<int64_t>(i));
@@ -71,7 +71,7 @@ TEST(consoles, pass_no_control_character_to_a_terminal) {
   sample_run run;
   run.info.devices[0].name = text;
   run.add_benchmark(text, {string_axis(text, {text, "b"}), string_axis("Fixed", {text})});
-  result& outcome = run.add_state(0, with_summaries({make_summary("t", text, "", "", text)}));
+  state_result& outcome = run.add_state(0, with_summaries({make_summary("t", text, "", "", text)}));
   outcome.warnings = {{text, "", text}};
   outcome.kernels = {{text, "kernel", 2, 1e-3, {}, {}, 0, 0}};
   run.add_state(1, ended(state_status::failed, text));
@@ -133,7 +133,8 @@ TEST(terminal, keeps_the_mean_where_there_is_no_typical_time) {
 }
 
 TEST(terminal, says_a_reason_once_for_many_states) {
-  const sample_run run = sweep(std::vector<result>(1000, ended(state_status::skipped, "Too big.")));
+  const sample_run run =
+      sweep(std::vector<state_result>(1000, ended(state_status::skipped, "Too big.")));
   EXPECT_EQ(run.terminal(),
             "sweep  on [0] Sample GPU\n"
             "  skipped: N=0, N=1, N=2 and 997 more: Too big.\n\n"
@@ -163,7 +164,7 @@ TEST(terminal, reports_a_failure_at_once_and_leaves_no_bar) {
 }
 
 TEST(progress_bar, redraws_about_twenty_times_a_second_and_names_no_stale_state) {
-  const sample_run run = sweep(std::vector<result>(5000));
+  const sample_run run = sweep(std::vector<state_result>(5000));
   flush_log out;
   progress_bar bar{{out.stream, {}, 80}, run.plan};
   for (std::size_t i = 0; i < 5000; ++i) {
@@ -176,7 +177,7 @@ TEST(progress_bar, redraws_about_twenty_times_a_second_and_names_no_stale_state)
 }
 
 TEST(progress_bar, estimates_from_the_states_of_this_process) {
-  const sample_run run = sweep(std::vector<result>(100));
+  const sample_run run = sweep(std::vector<state_result>(100));
   flush_log out;
   progress_bar bar{{out.stream, {}, 40}, run.plan};
   bar.show(49, progress_bar::clock::time_point{} + 1h);

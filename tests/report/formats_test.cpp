@@ -83,10 +83,14 @@ TEST(every_format, ignores_the_locale) {
   EXPECT_EQ(output, expected);
 }
 
-TEST(every_format, reads_each_result_once) {
-  const sample_run run = full_run();
+TEST(every_format, reads_each_result_a_few_times_however_many_there_are) {
+  sample_run run;
+  run.add_benchmark("b");
+  for (int i = 0; i < 100; ++i) {
+    run.add_state(0, timed(1e-3));
+  }
   every_format(run);
-  EXPECT_EQ(run.reads, 4 * run.results.size());
+  EXPECT_EQ(run.reads, (1 + 2 + 4 + 3) * run.results.size());
 }
 
 TEST(every_format, replaces_what_is_not_utf8) {

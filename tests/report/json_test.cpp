@@ -52,8 +52,8 @@ public:
     }
   }
 
-  result outcome() {
-    result made;
+  state_result outcome() {
+    state_result made;
     made.status = static_cast<state_status>(below(6));
     made.reason = text();
     made.settings.skip_time = real<double>();
@@ -83,7 +83,7 @@ named_values::value_type value_of(const json& item) {
   return text;
 }
 
-void expect_same(const json& state, const result& outcome) {
+void expect_same(const json& state, const state_result& outcome) {
   EXPECT_EQ(state.at("status").get<std::string>(), status_name(outcome.status));
   EXPECT_EQ(state.at("is_skipped").get<bool>(), outcome.status != state_status::ok);
   EXPECT_EQ(state.value("skip_reason", outcome.reason), outcome.reason);

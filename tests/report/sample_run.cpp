@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "nvbench_like/analyse/tags.hpp"
+
 namespace nvbench::internal {
 namespace {
 
@@ -29,18 +31,24 @@ device_record sample_device(int id, std::string name) {
   return device;
 }
 
-void add(result& outcome, std::string tag, std::string_view column, std::string_view hint,
+void add(state_result& outcome, std::string tag, std::string_view column, std::string_view hint,
          named_values::value_type value) {
   outcome.summaries.push_back(make_summary(std::move(tag), column, hint, "", std::move(value)));
 }
 
-void add_time(result& outcome, std::string_view tag, std::string_view column, double seconds) {
-  add_interval(outcome.summaries, tag, column, "duration", "The typical time",
-               {seconds, seconds * 0.99, seconds * 1.01});
+timing& add_time(state_result& outcome, const time_key& key, std::string_view column,
+                 double seconds, int64_t count, double walltime = 0) {
+  timing time{key, time_tag(key), seconds, count,
+              interval{seconds, seconds * 0.99, seconds * 1.01}};
+  time.walltime = walltime;
+  time.used = setup_of(outcome.settings, key.kind != time_kind::host);
+  add_interval(outcome.summaries, time.metric, column, "duration", "The typical time",
+               *time.typical);
+  return outcome.times.emplace_back(time);
 }
 
-result copied(double seconds, int64_t elements) {
-  result outcome = timed(seconds);
+state_result copied(double seconds, int64_t elements) {
+  state_result outcome = timed(seconds);
   outcome.summaries.insert(outcome.summaries.begin(),
                            make_summary("nv/gmem/reads/Size", "Size", "bytes", "", 4 * elements));
   const double rate = static_cast<double>(elements) / seconds;
@@ -48,7 +56,7 @@ result copied(double seconds, int64_t elements) {
   add(outcome, "nv/cold/bw/global/utilization", "BWUtil", "percentage", 8 * rate / 2.048e12);
   add(outcome, "nv/batch/sample_size", "Samples", "sample_size", int64_t{4000});
   add(outcome, "nv/batch/time/gpu/mean", "Batch GPU", "duration", seconds * 0.75);
-  add_time(outcome, times::batch, "Batch Typical", seconds * 0.75);
+  add_time(outcome, {time_kind::batch}, "Batch Typical", seconds * 0.75, 4000, 0.5);
   add(outcome, "nv/batch/walltime", "", "duration", 0.5);
   return outcome;
 }
@@ -61,7 +69,7 @@ void add_copy(sample_run& run) {
   spec.axes.get_axes()[0].set_is_active(1, false);
   spec.options.push_back({"seed", "N", "The input's seed.", "7"});
   run.add_state(0, copied(2.048e-6, 1 << 10)).warnings = {
-      {"launch_bound", std::string{times::batch}, "the host launches slower than the GPU runs."}};
+      {"launch_bound", "nv/batch/time/gpu", "the host launches slower than the GPU runs."}};
   run.add_state(2, copied(9.5e-6, 1 << 20)).warnings = {
       {"throttled", "", "the GPU throttled in 38 of 200 samples. Try --lock-gpu-clocks base."}};
   run.add_state(4, copied(312.5e-6, 1 << 26)).warnings = {
@@ -71,19 +79,20 @@ void add_copy(sample_run& run) {
   run.add_state(4, ended(state_status::timed_out, "still running after 600 s"), 1);
 }
 
-result traced(double seconds, double speedup) {
-  result outcome = timed(seconds);
-  outcome.settings.timer = "both";
-  add_time(outcome, "nv/phase/insert/time/gpu", "insert", seconds * 0.75);
-  add_time(outcome, "nv/phase/find/time/gpu", "find", seconds * 0.25);
+state_result traced(double seconds, double speedup) {
+  state_result outcome = timed(seconds);
+  outcome.settings.timer = outcome.times[0].used.timer = "both";
+  add_time(outcome, {time_kind::cold, 0, "", "insert"}, "insert", seconds * 0.75, 200);
+  add_time(outcome, {time_kind::cold, 0, "", "find"}, "find", seconds * 0.25, 200);
   add(outcome, "nv/trace/sample_size", "Traced", "sample_size", int64_t{50});
   add(outcome, "nv/trace/time/span/mean", "", "duration", seconds * 0.875);
   add(outcome, "nv/trace/time/busy/mean", "", "duration", seconds * 0.75);
-  add_time(outcome, times::span, "Span", seconds * 0.875);
+  add_time(outcome, {time_kind::span}, "Span", seconds * 0.875, 50);
+  outcome.times.push_back({{time_kind::busy}, "nv/trace/time/busy", seconds * 0.75, 50});
   add(outcome, "nv/cold/rate/flop", "FLOP/s", "item_rate", 2e9 / seconds);
   add(outcome, "nv/sustained/energy", "Energy", "energy", 250 * seconds);
   add(outcome, "nv/sustained/power", "Power", "power", 250.0);
-  add_interval(outcome.summaries, speedup_tag, "Speed-up", "ratio", "",
+  add_interval(outcome.summaries, "nv/speedup", "Speed-up", "ratio", "",
                {speedup, speedup == 1 ? 1 : speedup - 0.125, speedup == 1 ? 1 : speedup + 0.125});
   add(outcome, "probes", "Probes", "", 1.25);
   outcome.kernels = {
@@ -103,12 +112,12 @@ void add_hash(sample_run& run) {
 
 void add_host_sort(sample_run& run) {
   run.add_benchmark("host_sort", {integer_axis("N", {8, 1000})}, {});
-  result outcome;
+  state_result outcome;
   add(outcome, "nv/cpu_only/sample_size", "Samples", "sample_size", int64_t{3});
   add(outcome, "nv/cpu_only/time/cpu/mean", "CPU Time", "duration", 42.5e-9);
   add(outcome, "nv/cpu_only/time/cpu/stdev/relative", "Noise", "percentage",
       std::numeric_limits<double>::infinity());
-  add_time(outcome, times::host, "Typical", 41e-9);
+  add_time(outcome, {time_kind::host}, "Typical", 41e-9, 3).mean = 42.5e-9;
   outcome.samples = {41e-9F, 40e-9F, 46.5e-9F};
   run.add_state(0, outcome, no_device);
   run.add_state(1, ended(state_status::not_run, "the run was interrupted"), no_device);
@@ -139,7 +148,7 @@ benchmark_spec& sample_run::add_benchmark(std::string name, std::vector<axis_bas
   return plan.benchmarks.emplace_back(std::move(benchmark)).spec;
 }
 
-result& sample_run::add_state(uint64_t point, result outcome, int device) {
+state_result& sample_run::add_state(uint64_t point, state_result outcome, int device) {
   const auto benchmark = static_cast<uint32_t>(plan.benchmarks.size() - 1);
   const auto index = static_cast<uint32_t>(plan.total_states++);
   plan.jobs.push_back(
@@ -206,29 +215,29 @@ axis_base string_axis(std::string name, std::vector<std::string> values) {
   return {std::move(name), std::move(values)};
 }
 
-result timed(double seconds) {
-  result outcome;
+state_result timed(double seconds) {
+  state_result outcome;
   outcome.settings.stopping_criterion = "precision";
   add(outcome, "nv/cold/sample_size", "Samples", "sample_size", int64_t{200});
   add(outcome, "nv/cold/time/cpu/mean", "CPU Time", "duration", seconds * 2);
   add(outcome, "nv/cold/time/cpu/stdev/relative", "Noise", "percentage", 0.125);
   add(outcome, "nv/cold/time/gpu/mean", "GPU Time", "duration", seconds);
   add(outcome, "nv/cold/time/gpu/stdev/relative", "Noise", "percentage", 0.025);
-  add_time(outcome, times::cold, "Typical", seconds);
+  add_time(outcome, {time_kind::cold}, "Typical", seconds, 200, 1.25).cpu_mean = seconds * 2;
   add(outcome, "nv/cold/walltime", "", "duration", 1.25);
   outcome.samples = {static_cast<float>(seconds), static_cast<float>(seconds * 1.5)};
   outcome.clocks = {1.8e9F, 1.75e9F};
   return outcome;
 }
 
-result with_summaries(std::vector<summary> summaries) {
-  result outcome;
+state_result with_summaries(std::vector<summary> summaries) {
+  state_result outcome;
   outcome.summaries = std::move(summaries);
   return outcome;
 }
 
-result ended(state_status status, std::string reason) {
-  result outcome;
+state_result ended(state_status status, std::string reason) {
+  state_result outcome;
   outcome.status = status;
   outcome.reason = std::move(reason);
   return outcome;

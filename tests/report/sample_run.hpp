@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "nvbench_like/core/metrics.hpp"
+#include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/core/run_record.hpp"
 #include "nvbench_like/report/console.hpp"
 #include "nvbench_like/report/csv.hpp"
@@ -17,7 +17,7 @@ namespace nvbench::internal {
 struct sample_run {
   run_info info;
   run_plan plan;
-  std::vector<result> results;
+  std::vector<state_result> results;
   mutable std::size_t reads = 0;
 
   sample_run();
@@ -25,7 +25,7 @@ struct sample_run {
   /// Starts a benchmark, to which the states that follow belong.
   benchmark_spec& add_benchmark(std::string name, std::vector<axis_base> axes = {},
                                 std::vector<int> devices = {0});
-  result& add_state(uint64_t point, result outcome, int device = 0);
+  state_result& add_state(uint64_t point, state_result outcome, int device = 0);
 
   [[nodiscard]] run_record record() const;
   [[nodiscard]] std::vector<const benchmark_spec*> specs() const;
@@ -43,9 +43,9 @@ axis_base integer_axis(std::string name, std::vector<int64_t> values);
 axis_base string_axis(std::string name, std::vector<std::string> values);
 
 /// The cold summaries of a state that typically takes `seconds`, give or take 1%.
-result timed(double seconds);
-result with_summaries(std::vector<summary> summaries);
-result ended(state_status status, std::string reason);
+state_result timed(double seconds);
+state_result with_summaries(std::vector<summary> summaries);
+state_result ended(state_status status, std::string reason);
 
 /// One of everything: each kind of axis, time, status and warning, on two GPUs and the host.
 sample_run full_run();

@@ -1,10 +1,6 @@
 #include <gmock/gmock.h>
-#include <sys/resource.h>
-
-#include <csignal>
 
 #include "nvbench_like/report/quantity.hpp"
-#include "nvbench_like/report/spool.hpp"
 #include "tests/report/sample_run.hpp"
 
 namespace nvbench::internal {
@@ -91,26 +87,6 @@ TEST(csv, disarms_formulas_and_leaves_numbers_alone) {
   EXPECT_EQ(field("a;=A1"), "\"a;=A1\"");
   EXPECT_EQ(field("-1.5"), "-1.5");
   EXPECT_EQ(field(-2.5e-7), "-2.5e-07");
-}
-
-TEST(spool, keeps_everything_when_its_file_cannot_grow) {
-  rlimit before{};
-  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &before), 0);
-  const rlimit small{1'500'000, before.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
-  spool kept;
-  std::string expected;
-  for (char letter = 'a'; letter <= 'z'; ++letter) {
-    kept.append(std::string(200'000, letter));
-    expected.append(200'000, letter);
-  }
-  setrlimit(RLIMIT_FSIZE, &before);
-  std::signal(SIGXFSZ, handler);
-
-  std::string replayed;
-  kept.replay([&](std::string_view piece) { replayed += piece; });
-  EXPECT_TRUE(replayed == expected);
 }
 
 }  // namespace

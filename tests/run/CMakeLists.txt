@@ -1,9 +1,7 @@
 nvbench_add_fixture(fake_suite SOURCES fixtures/fake_suite.cu LINK nvbench_main_on_fake)
 nvbench_add_fixture(fake_faults SOURCES fixtures/fake_faults.cpp fixtures/faults.cu
-  LINK nvbench_on_fake)
+  LINK internals_on_fake)
 target_compile_options(fake_faults PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-
-nvbench_add_test(journal_test SOURCES journal_test.cpp LINK nvbench_on_fake)
 
 # From its few sources, so that a ThreadSanitizer build needs no more than those.
 set(gpu "${PROJECT_SOURCE_DIR}/nvbench_like/gpu")

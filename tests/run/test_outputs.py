@@ -102,7 +102,7 @@ def test_a_full_device_is_named_and_costs_no_other_report(run):
 
 def test_a_disk_that_fills_up_costs_neither_the_table_nor_the_older_file(run, folder):
     (folder / "a.json").write_text("older")
-    full = run("--smoke", file_size=5000)
+    full = run("--smoke", file_size=20_000)
     assert (full.code, (folder / "a.json").read_text()) == (1, "older")
     assert "cannot write 'a.json': File too large" in full.err
     assert "kept in memory" in full.err

@@ -140,7 +140,7 @@ def test_two_runs_cannot_share_a_journal(start, run, journal, flags):
 
 def change_second_state(change):
     def damage(content):
-        (line,) = (line for line in content.splitlines(keepends=True) if b'"job":1,' in line)
+        (line,) = (line for line in content.splitlines(keepends=True) if b'"job": 1,' in line)
         return content.replace(line, change(line))
 
     return damage
@@ -156,7 +156,7 @@ def change_second_state(change):
         (lambda content: content.replace(b'"summaries"', b'"x"'), [1, 2, 3, 4], True),
         (change_second_state(lambda line: b""), [2], False),
         (change_second_state(lambda line: line * 2), [], False),
-        (change_second_state(lambda line: line.replace(b"r3e", b"r3f", 1)), [2], True),
+        (change_second_state(lambda line: line.replace(b"e-0", b"e-1", 1)), [2], True),
         (change_second_state(lambda line: b"[" * 1_000_000 + b"\n"), [2], True),
     ],
 )
@@ -170,7 +170,7 @@ def test_damage_costs_only_the_states_that_it_hit(killed, run, journal, damage, 
 
 
 @pytest.mark.parametrize(
-    ("content", "reason"), [("my notes\n", "not a journal"), ('{"format": 2}\n', "format 2")]
+    ("content", "reason"), [("my notes\n", "not a journal"), ('{"format": 1}\n', "format 1")]
 )
 def test_a_file_that_is_no_journal_of_ours_is_refused_and_kept(run, journal, content, reason):
     journal.write_text(content)

@@ -5,45 +5,21 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
+#include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/bench/access.hpp"
-#include "nvbench_like/run/worker_link.hpp"
+#include "nvbench_like/isolate/shared_page.hpp"
+#include "nvbench_like/store/state_codec.hpp"
 
 namespace harness {
 namespace {
 
 using nlohmann::json;
-using nvbench::internal::main_steps;
-
-state_result read_state(const json& item) {
-  state_result read;
-  read.name = item.at("name");
-  read.status = item.at("status");
-  read.reason = item.value("skip_reason", "");
-  read.timer = item.at("timer");
-  read.cache = item.at("cache");
-  read.criterion = item.at("stopping_criterion");
-  read.graph = item.at("graph");
-  for (const json& summary : item.value("summaries", json{})) {
-    auto& entries = read.summaries[summary.at("tag")];
-    entries["name"] = summary.contains("hide") ? "" : summary.value("name", "");
-    for (const json& entry : summary.value("data", json{})) {
-      entries[entry.at("name")] = entry.at("value");
-    }
-  }
-  for (const json& warning : item.value("warnings", json{})) {
-    read.warnings.push_back({warning.at("kind"), warning.at("metric"), warning.at("message")});
-  }
-  for (const json& row : item.value("kernels", json{})) {
-    read.kernels.push_back({row.at("name"), row.at("kind"), row.at("count"), row.at("time"),
-                            row.at("grid"), row.at("block"), row.at("registers"),
-                            row.at("shared_memory")});
-  }
-  return read;
-}
+namespace internal = nvbench::internal;
+namespace main_steps = internal::main_steps;
 
 /// The steps of `main` between isolation and finalisation, as in a new process.
 int run_main(const strings& arguments) try {
-  new (&nvbench::internal::own_link()) nvbench::internal::worker_link;
+  new (&internal::own_page()) internal::shared_page;
   nvbench::option_parser parser;
   parser.parse(arguments);
   main_steps::print_preamble(parser);
@@ -59,14 +35,24 @@ void sort_once(state& current) { current.exec(kernels::sort); }
 
 }  // namespace
 
-std::string state_result::text(const std::string& tag, const std::string& key) const {
-  if (!has(tag)) {
-    throw std::out_of_range{"no '" + tag + "' in a state that is " + status + ". " + reason};
-  }
-  return summaries.at(tag).at(key);
+bool measured_state::has(const std::string& tag) const {
+  return internal::find_summary(summaries, tag) != nullptr;
 }
 
-strings state_result::doubts(const std::string& metric) const {
+std::string measured_state::text(const std::string& tag, const std::string& key) const {
+  if (!has(tag)) {
+    throw std::out_of_range{"no summary '" + tag + "'. " + reason};
+  }
+  return internal::exact_text(internal::find_summary(summaries, tag)->get_value(key));
+}
+
+const internal::timing& measured_state::time(const std::string& metric) const {
+  const auto found = std::find_if(times.begin(), times.end(),
+                                  [&](const auto& each) { return each.metric == metric; });
+  return found != times.end() ? *found : throw std::out_of_range{"no '" + metric + "'. " + reason};
+}
+
+strings measured_state::warning_kinds(const std::string& metric) const {
   strings kinds;
   for (const auto& warning : warnings) {
     if (warning.kind != "hint" && (metric.empty() || warning.metric == metric)) {
@@ -76,7 +62,7 @@ strings state_result::doubts(const std::string& metric) const {
   return kinds;
 }
 
-std::string state_result::message(const std::string& kind) const {
+std::string measured_state::message(const std::string& kind) const {
   std::string lines;
   for (const auto& warning : warnings) {
     lines += warning.kind == kind ? warning.message + '\n' : "";
@@ -86,7 +72,7 @@ std::string state_result::message(const std::string& kind) const {
 
 strings run_result::names() const {
   strings all;
-  for (const state_result& item : states) {
+  for (const measured_state& item : states) {
     all.push_back(item.name);
   }
   return all;
@@ -94,8 +80,8 @@ strings run_result::names() const {
 
 strings run_result::statuses() const {
   strings all;
-  for (const state_result& item : states) {
-    all.push_back(item.status);
+  for (const measured_state& item : states) {
+    all.emplace_back(status_name(item.status));
   }
   return all;
 }
@@ -131,14 +117,14 @@ run_result program_test::run(const std::string& flags) {
     const json document = json::parse(result.out);
     for (const json& benchmark : document.at("benchmarks")) {
       for (const json& item : benchmark.at("states")) {
-        result.states.push_back(read_state(item));
+        result.states.push_back({internal::read_state(item, {}), item.at("name")});
       }
     }
   }
   return result;
 }
 
-state_result program_test::run_one(const std::string& flags) {
+measured_state program_test::run_one(const std::string& flags) {
   const run_result result = run(flags);
   if (result.states.size() != 1) {
     throw std::runtime_error{std::to_string(result.states.size()) + " states ran. " + result.err};
@@ -146,18 +132,18 @@ state_result program_test::run_one(const std::string& flags) {
   return result.states.front();
 }
 
-state_result program_test::measure(body function, const std::string& flags) {
-  nvbench::internal::access::forget_benchmarks();
+measured_state program_test::measure(body function, const std::string& flags) {
+  internal::access::forget_benchmarks();
   add(std::move(function));
   return run_one(flags);
 }
 
-state_result program_test::measure_sort(const std::string& flags) {
+measured_state program_test::measure_sort(const std::string& flags) {
   return measure(sort_once, flags);
 }
 
-state_result program_test::measure_on_host(body function, const std::string& flags) {
-  nvbench::internal::access::forget_benchmarks();
+measured_state program_test::measure_on_host(body function, const std::string& flags) {
+  internal::access::forget_benchmarks();
   add(std::move(function)).set_is_cpu_only(true);
   return run_one(flags);
 }

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "fake_cuda/fake_gpu.hpp"
-#include "nvbench_like/core/result.hpp"
+#include "nvbench_like/core/state_result.hpp"
 #include "support/kernels.hpp"
 
 namespace harness {
@@ -21,6 +21,7 @@ using namespace std::chrono_literals;
 using nvbench::launch;
 using nvbench::sequence;
 using nvbench::state;
+using nvbench::internal::state_status;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -35,19 +36,18 @@ inline const std::string busy = "nv/trace/time/busy";
 inline const std::string host = "nv/cpu_only/time/cpu";
 
 /// One state of a result file. Asking for a tag that it lacks throws.
-struct state_result {
-  std::string name, status, reason, timer, cache, criterion;
-  bool graph = false;
-  std::map<std::string, std::map<std::string, std::string>> summaries;  ///< By tag, then by key.
-  std::vector<nvbench::internal::warning> warnings;
-  std::vector<nvbench::internal::kernel_row> kernels;
+struct measured_state : nvbench::internal::state_result {
+  std::string name;
 
-  [[nodiscard]] bool has(const std::string& tag) const { return summaries.count(tag) != 0; }
+  [[nodiscard]] bool has(const std::string& tag) const;
   [[nodiscard]] std::string text(const std::string& tag, const std::string& key = "value") const;
+  [[nodiscard]] const nvbench::internal::timing& time(const std::string& metric) const;
   [[nodiscard]] double number(const std::string& tag) const { return std::stod(text(tag)); }
-  [[nodiscard]] double typical(const std::string& time) const { return number(time + "/typical"); }
+  [[nodiscard]] double typical(const std::string& metric) const {
+    return time(metric).typical->typical;
+  }
   /// The kinds of its warnings, without hints; of one time only, if `metric` names it.
-  [[nodiscard]] strings doubts(const std::string& metric = {}) const;
+  [[nodiscard]] strings warning_kinds(const std::string& metric = {}) const;
   /// The messages of that kind, a line each.
   [[nodiscard]] std::string message(const std::string& kind) const;
 };
@@ -55,7 +55,7 @@ struct state_result {
 struct run_result {
   int exit_code = 0;
   std::string out, err;
-  std::vector<state_result> states;
+  std::vector<measured_state> states;
 
   [[nodiscard]] strings names() const;
   [[nodiscard]] strings statuses() const;
@@ -83,11 +83,11 @@ protected:
   /// Runs `usual_flags` and then `flags`, and reads the states.
   run_result run(const std::string& flags = {});
   /// The same for a run of one state.
-  state_result run_one(const std::string& flags = {});
+  measured_state run_one(const std::string& flags = {});
   /// Runs `function` as the only benchmark.
-  state_result measure(body function, const std::string& flags = {});
-  state_result measure_sort(const std::string& flags = {});
-  state_result measure_on_host(body function, const std::string& flags = {});
+  measured_state measure(body function, const std::string& flags = {});
+  measured_state measure_sort(const std::string& flags = {});
+  measured_state measure_on_host(body function, const std::string& flags = {});
   /// What `main` does last: destroys the benchmarks and resets the device.
   static void finalize();
 

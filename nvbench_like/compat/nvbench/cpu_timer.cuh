@@ -1,3 +1,3 @@
 #pragma once
 
-#include "nvbench_like/measure/cpu_timer.hpp"
+#include "nvbench_like/core/cpu_timer.hpp"

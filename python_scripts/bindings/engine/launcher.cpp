@@ -10,7 +10,7 @@
 
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/measure/trial.hpp"
+#include "nvbench_like/measure/state_inputs.hpp"
 
 namespace nvbench::internal {
 namespace python {
@@ -179,7 +179,7 @@ void exec_steps(state& current, const std::vector<python_step*>& steps,
 void play_untimed(state& current, const python_step& item) {
   launcher_arguments arguments{current};
   const cuda_stream unused = make_cuda_stream_view(nullptr);
-  step_call{item, arguments}.repeat(launch{unused, access::trial_of(current).rounds}, 1,
+  step_call{item, arguments}.repeat(launch{unused, access::data_of(current).inputs.rounds}, 1,
                                     idle_timer());
 }
 

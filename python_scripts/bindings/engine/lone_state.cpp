@@ -8,7 +8,6 @@
 #include "benchmarks.hpp"
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/core/metrics.hpp"
 #include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/gpu/runtime.hpp"
 #include "nvbench_like/run/state_runner.hpp"
@@ -17,7 +16,7 @@ namespace nvbench::internal::python {
 namespace {
 
 /// On the current device, unless it is for the host.
-result run_alone(const benchmark_base& benchmark) {
+state_result run_alone(const benchmark_base& benchmark) {
   job task{};
   task.device = no_device;
   if (!benchmark.get_is_cpu_only()) {
@@ -31,8 +30,8 @@ result run_alone(const benchmark_base& benchmark) {
   return state_runner{watch}.run(benchmark, task);
 }
 
-result run_lone_state(nb::handle factory, bool is_cpu_only, std::optional<double> precision,
-                      std::optional<double> max_time) {
+state_result run_lone_state(nb::handle factory, bool is_cpu_only, std::optional<double> precision,
+                            std::optional<double> max_time) {
   benchmark_base benchmark{generators_from(factory)};
   benchmark.set_name("time").set_is_cpu_only(is_cpu_only);
   if (precision) {
@@ -45,17 +44,6 @@ result run_lone_state(nb::handle factory, bool is_cpu_only, std::optional<double
   return run_alone(benchmark);
 }
 
-/// Every summary that is a number, by tag.
-nb::dict numbers_of(const result& outcome) {
-  nb::dict numbers;
-  for (const summary& item : outcome.summaries) {
-    if (const auto number = find_number(outcome.summaries, item.get_tag())) {
-      numbers[nb::cast(item.get_tag())] = *number;
-    }
-  }
-  return numbers;
-}
-
 }  // namespace
 
 void bind_lone_state(nb::module_& module) {
@@ -63,13 +51,19 @@ void bind_lone_state(nb::module_& module) {
       .def_ro("kind", &warning::kind)
       .def_ro("message", &warning::message);
 
-  nb::class_<result>(module, "Outcome")
-      .def_ro("reason", &result::reason)
-      .def_ro("warnings", &result::warnings, nb::rv_policy::copy)
-      .def_ro("samples", &result::samples)
-      .def_prop_ro("numbers", &numbers_of)
-      .def_prop_ro("headline",
-                   [](const result& self) { return std::string{headline_tag(self.summaries)}; });
+  nb::class_<timing>(module, "Time")
+      .def_prop_ro("is_batch", [](const timing& self) { return self.key.kind == time_kind::batch; })
+      .def_prop_ro("phase", [](const timing& self) { return self.key.phase; })
+      .def_prop_ro("interval", [](const timing& self) {
+        const interval typical = self.typical.value_or(interval{self.mean, self.mean, self.mean});
+        return std::tuple{typical.typical, typical.low, typical.high};
+      });
+
+  nb::class_<state_result>(module, "Outcome")
+      .def_ro("reason", &state_result::reason)
+      .def_ro("times", &state_result::times, nb::rv_policy::copy)
+      .def_ro("warnings", &state_result::warnings, nb::rv_policy::copy)
+      .def_ro("samples", &state_result::samples);
 
   module.def("run_lone_state", &run_lone_state, nb::arg("factory"), nb::arg("is_cpu_only"),
              nb::arg("precision").none(), nb::arg("max_time").none());

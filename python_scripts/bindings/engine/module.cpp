@@ -7,8 +7,8 @@
 #include "lone_state.hpp"
 #include "nvbench_like/core/limits.hpp"
 #include "nvbench_like/core/version.hpp"
-#include "nvbench_like/measure/trial.hpp"
-#include "nvbench_like/run/worker_link.hpp"
+#include "nvbench_like/isolate/shared_page.hpp"
+#include "nvbench_like/measure/state_inputs.hpp"
 #include "program.hpp"
 #include "state_handle.hpp"
 

@@ -9,7 +9,7 @@
 
 #include "nvbench_like/app/main.hpp"
 #include "nvbench_like/app/session.hpp"
-#include "nvbench_like/run/exit_code.hpp"
+#include "nvbench_like/core/exit_codes.hpp"
 
 namespace nvbench::internal::python {
 namespace {
@@ -21,7 +21,7 @@ public:
   interrupt_relay() {
     sigaction(SIGINT, nullptr, &m_engines);
     struct sigaction both = m_engines;
-    both.sa_handler = relay;
+    both.sa_sigaction = relay;
     both.sa_flags &= ~SA_RESTART;  // A system call that went on would keep Python waiting.
     sigaction(SIGINT, &both, nullptr);
   }
@@ -30,8 +30,8 @@ public:
   interrupt_relay& operator=(const interrupt_relay&) = delete;
 
 private:
-  static void relay(int number) {
-    m_engines.sa_handler(number);
+  static void relay(int number, siginfo_t* origin, void* context) {
+    m_engines.sa_sigaction(number, origin, context);
     // Once: a terminal and the supervisor both send it, and the second would cut a `finally` short.
     if (!m_has_relayed.exchange(true)) {
       PyErr_SetInterrupt();
@@ -46,7 +46,7 @@ int run_session(std::vector<std::string> arguments, std::string build) try {
   session program;
   program.build = std::move(build);
   program.start(std::move(arguments));
-  runner* run = program.run();
+  planned_run* run = program.run();
   if (run == nullptr) {
     return exit_code::success;
   }

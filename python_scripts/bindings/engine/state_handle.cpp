@@ -12,11 +12,11 @@
 #include <memory>
 
 #include "launcher.hpp"
+#include "nvbench_like/analyse/summaries.hpp"
+#include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/errors.hpp"
-#include "nvbench_like/core/metrics.hpp"
 #include "nvbench_like/core/setting_fields.hpp"
-#include "nvbench_like/measure/trial.hpp"
 
 namespace nvbench::internal::python {
 namespace {
@@ -32,7 +32,7 @@ struct state_handle {
     return *current;
   }
   state* operator->() const { return &**this; }
-  [[nodiscard]] trial& running() const { return access::trial_of(**this); }
+  [[nodiscard]] state_data& data() const { return access::data_of(**this); }
 };
 
 /// One stream for each device, never destroyed. Array libraries keep a pool for each stream that
@@ -43,7 +43,7 @@ cuda_stream lasting_stream(const device_info& device) {
 }
 
 /// The engine's advice is written for C++.
-void respell_warnings(result& outcome) {
+void respell_warnings(state_result& outcome) {
   constexpr std::string_view in_cpp = "exec_tag::sync";
   for (warning& item : outcome.warnings) {
     if (const std::size_t at = item.message.find(in_cpp); at != std::string::npos) {
@@ -95,21 +95,21 @@ void bind_declarations(nb::class_<state_handle>& type) {
       .def("collect", forwarded(&state::collect))
       .def("add_summary",
            [](state_handle self, const std::string& name, const named_values::value_type& value) {
-             self->add_summary(make_summary("nv/python/" + name, name, "", "", value));
+             self->add_summary(make_summary(own_tag("python/" + name), name, "", "", value));
            })
       .def("warn", [](state_handle self, std::string_view kind, std::string message) {
-        self.running().warn(kind, "", std::move(message));
+        self.data().outcome.warn(kind, "", std::move(message));
       });
 }
 
 void bind_measuring(nb::class_<state_handle>& type) {
   type.def("get",
            [](state_handle self, std::string_view key) {
-             return find_setting(key).get(self.running().outcome.settings);
+             return find_setting(key).get(self.data().outcome.settings);
            })
       .def("set",
            [](state_handle self, std::string_view key, const named_values::value_type& value) {
-             find_setting(key).set(self.running().outcome.settings, value);
+             find_setting(key).set(self.data().outcome.settings, value);
            })
       .def("get_stream", [](state_handle self) { return timed_stream(*self); })
       .def("set_stream",
@@ -120,11 +120,11 @@ void bind_measuring(nb::class_<state_handle>& type) {
       .def("stop_run",
            [](state_handle self) {
              int none = 0;
-             self.running().watch.stop_signal.compare_exchange_strong(none, SIGINT);
+             self.data().inputs.watch->stop_signal.compare_exchange_strong(none, SIGINT);
            })
       .def("play_untimed",
            [](state_handle self, const python_step& item) { play_untimed(*self, item); })
-      .def("count_round", [](state_handle self) { ++self.running().rounds; })
+      .def("count_round", [](state_handle self) { ++self.data().inputs.rounds; })
       .def("exec", [](state_handle self, const std::vector<python_step*>& steps,
                       const std::vector<nb::object>& checks, bool is_batched,
                       bool may_sync) { exec_steps(*self, steps, checks, is_batched, may_sync); });
@@ -141,7 +141,7 @@ void run_state(nb::handle function, state& current) {
   const std::unique_ptr<state_handle, void (*)(state_handle*)> lent{
       nb::inst_ptr<state_handle>(handle), [](state_handle* ended) { ended->current = nullptr; }};
   const auto failure = nb::cast<std::optional<std::string>>(function(handle));
-  respell_warnings(access::trial_of(current).outcome);
+  respell_warnings(access::data_of(current).outcome);
   if (failure) {
     throw std::runtime_error{*failure};
   }

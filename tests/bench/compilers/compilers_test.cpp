@@ -16,7 +16,7 @@ TEST_F(static_registrations, all_run_from_both_compilers_and_so_do_the_examples)
   EXPECT_EQ(result.exit_code, 0) << result.err;
 
   std::map<std::string, std::string> sizes;
-  for (const state_result& item : result.states) {
+  for (const measured_state& item : result.states) {
     if (!item.reason.empty()) {
       sizes[item.reason.substr(0, 4)] += item.reason.back();
     }

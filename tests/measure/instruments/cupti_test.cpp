@@ -8,7 +8,7 @@ using tracing = instrumented_test;
 
 TEST_F(tracing, a_short_kernel_is_read_without_the_overhead_of_events) {
   gpu.event_overhead(3us).kernel("sort").takes(1us);
-  const state_result both = measure_sort("--timer both");
+  const measured_state both = measure_sort("--timer both");
   EXPECT_THAT(both.typical(cold), is_about(4e-6, 0.01));
   EXPECT_THAT(both.typical(span), is_about(1e-6));
   EXPECT_EQ(both.number("nv/trace/sample_size"), 20);
@@ -28,7 +28,7 @@ TEST_F(tracing, overlap_counts_once_and_a_gap_only_in_the_span) {
     gpu.host_delay(100us);
     kernels::sort(l);
   };
-  const state_result traced =
+  const measured_state traced =
       measure([&](state& s) { s.exec(nvbench::exec_tag::sync, overlapping); }, "--timer cupti");
   EXPECT_THAT(traced.typical(span), is_about(180e-6, 0.02));
   EXPECT_THAT(traced.typical(busy), is_about(80e-6, 0.02));
@@ -48,7 +48,7 @@ TEST_F(tracing, memsets_count_but_the_flush_and_preparation_do_not) {
   void* memory = nullptr;
   NVBENCH_CUDA_CALL(cudaMalloc(&memory, 64));
   const auto clear = [&](launch& l) { cudaMemsetAsync(memory, 0, 64, l.get_stream()); };
-  const state_result traced = measure(
+  const measured_state traced = measure(
       [&](state& s) {
         s.exec(sequence{}
                    .prepare(kernels::restore)
@@ -65,10 +65,10 @@ TEST_F(tracing, memsets_count_but_the_flush_and_preparation_do_not) {
 
 TEST_F(tracing, samples_with_dropped_or_empty_records_are_rejected) {
   cupti.drop_records(2, 22).blank_timestamps(2, 52);
-  const state_result traced = measure_sort("--timer cupti");
+  const measured_state traced = measure_sort("--timer cupti");
   EXPECT_EQ(traced.number("nv/trace/sample_size"), 20);
   EXPECT_THAT(traced.number(span + "/mean"), is_about(40e-6));
-  EXPECT_THAT(traced.doubts(), ElementsAre("records_dropped"));
+  EXPECT_THAT(traced.warning_kinds(), ElementsAre("records_dropped"));
 }
 
 TEST_F(tracing, its_cost_is_reported) {
@@ -78,25 +78,25 @@ TEST_F(tracing, its_cost_is_reported) {
 }
 
 TEST_F(tracing, an_empty_launcher_is_flagged) {
-  EXPECT_THAT(measure([](state& s) { s.exec([](launch&) {}); }, "--timer cupti").doubts(),
+  EXPECT_THAT(measure([](state& s) { s.exec([](launch&) {}); }, "--timer cupti").warning_kinds(),
               ElementsAre("nothing_launched"));
 }
 
 TEST_F(tracing, a_benchmark_that_reads_its_gpu_time_gets_the_span) {
-  const state_result traced = measure([](state& s) {
+  const measured_state traced = measure([](state& s) {
     s.set_timer("cupti").exec(kernels::sort);
     EXPECT_THAT(s.get_summary("GPU Time").get_float64("value"), is_about(40e-6));
     EXPECT_THAT(s.get_summary("Batch GPU").get_float64("value"), is_about(40e-6));
   });
-  EXPECT_EQ(traced.status, "ok");
+  EXPECT_EQ(traced.status, state_status::ok);
 }
 
 TEST_F(tracing, events_take_over_with_one_warning) {
   const auto expect_events = [&](const std::string& flags) {
-    const state_result sort = measure_sort(flags);
-    EXPECT_EQ(sort.timer, "events");
+    const measured_state sort = measure_sort(flags);
+    EXPECT_EQ(sort.settings.timer, "events");
     EXPECT_THAT(sort.typical(cold), is_about(40e-6));
-    EXPECT_THAT(sort.doubts(), ElementsAre("cupti_unavailable"));
+    EXPECT_THAT(sort.warning_kinds(), ElementsAre("cupti_unavailable"));
     EXPECT_FALSE(sort.has(span + "/typical"));
   };
   cupti.drop_records(1'000'000);
@@ -112,7 +112,7 @@ using counters = instrumented_test;
 
 TEST_F(counters, each_pass_is_prepared_and_flushed_and_neither_is_counted) {
   gpu.log_calls();
-  const state_result counted = measure(
+  const measured_state counted = measure(
       [](state& s) {
         s.collect("sm__ctas_launched.sum");
         s.collect_l2_hit_rates();
@@ -132,13 +132,13 @@ TEST_F(counters, each_pass_is_prepared_and_flushed_and_neither_is_counted) {
 }
 
 TEST_F(counters, the_five_of_nvbench_have_its_columns) {
-  const state_result counted = measure([](state& s) {
+  const measured_state counted = measure([](state& s) {
     s.collect_cupti_metrics();
     s.exec(kernels::sort);
   });
   strings columns;
-  for (const auto& [tag, entries] : counted.summaries) {
-    columns.push_back(entries.at("name"));
+  for (const nvbench::summary& item : counted.summaries) {
+    columns.push_back(item.has_value("hide") ? "" : item.get_string("name"));
   }
   EXPECT_THAT(columns,
               testing::IsSupersetOf({"HBWPeak", "LoadEff", "StoreEff", "L1HitRate", "L2HitRate"}));
@@ -148,8 +148,8 @@ TEST_F(counters, a_refusal_or_a_misspelling_is_one_warning_and_timing_goes_on) {
   EXPECT_THAT(measure_sort("--metric dram__byts.sum").message("counters_unavailable"),
               HasSubstr("dram__bytes"));
   cupti.refuse("cuptiProfilerInitialize", CUPTI_ERROR_INSUFFICIENT_PRIVILEGES);
-  const state_result sort = measure_sort("--metric dram__bytes.sum");
-  EXPECT_THAT(sort.doubts(), ElementsAre("counters_unavailable"));
+  const measured_state sort = measure_sort("--metric dram__bytes.sum");
+  EXPECT_THAT(sort.warning_kinds(), ElementsAre("counters_unavailable"));
   EXPECT_THAT(sort.typical(cold), is_about(40e-6));
 }
 

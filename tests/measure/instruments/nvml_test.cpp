@@ -7,18 +7,18 @@ using conditions = instrumented_test;
 
 TEST_F(conditions, are_recorded_and_a_healthy_gpu_has_no_warning) {
   nvml.temperature(61);
-  const state_result sort = measure_sort();
+  const measured_state sort = measure_sort();
   EXPECT_EQ(sort.number("nv/conditions/sm_clock"), 1.98e9);
   EXPECT_EQ(sort.number("nv/conditions/temperature"), 61);
   EXPECT_EQ(sort.number("nv/conditions/other_processes"), 0);
-  EXPECT_THAT(sort.doubts(), IsEmpty());
+  EXPECT_THAT(sort.warning_kinds(), IsEmpty());
   EXPECT_THAT(nvml.commands(), IsEmpty());
 }
 
 TEST_F(conditions, throttling_is_flagged_for_sync_and_batch_times_too) {
   usual_flags = with_batches;
   nvml.clocks(1600, 2619).throttle_reasons(0x4);
-  EXPECT_THAT(measure_sort().doubts(batch), Contains("throttled"));
+  EXPECT_THAT(measure_sort().warning_kinds(batch), Contains("throttled"));
   EXPECT_THAT(measure([](state& s) {
                 s.exec(nvbench::exec_tag::sync, kernels::sort);
               }).message("throttled"),
@@ -36,12 +36,12 @@ TEST_F(sustained_load, gives_the_time_and_energy_after_the_clock_has_sunk) {
   nvml.power(300, 100);
   gpu.kernel("sort").takes(1ms);
   gpu.throttle([](const fake_cuda::device_moment& now) { return now.launches > 200 ? 0.8 : 1.0; });
-  const state_result sort = measure_sort("--sustained 3");
+  const measured_state sort = measure_sort("--sustained 3");
   EXPECT_THAT(sort.typical(cold), is_about(1e-3));
   EXPECT_THAT(sort.number("nv/sustained/time/gpu/mean"), is_about(1.25e-3));
   EXPECT_THAT(sort.number("nv/sustained/power"), is_about(300, 0.01));
   EXPECT_THAT(sort.number("nv/sustained/energy"), is_about(300 * 1.25e-3, 0.01));
-  EXPECT_THAT(sort.doubts("nv/sustained/time/gpu"), ElementsAre("throttled"));
+  EXPECT_THAT(sort.warning_kinds("nv/sustained/time/gpu"), ElementsAre("throttled"));
 }
 
 TEST_F(sustained_load, says_why_there_is_no_energy) {

@@ -91,12 +91,16 @@ class StateWarning:
     kind: str
     message: str
 
+class Time:
+    is_batch: bool
+    phase: str
+    interval: tuple[float, float, float]
+
 class Outcome:
     reason: str
     warnings: list[StateWarning]
     samples: list[float]
-    numbers: dict[str, float]
-    headline: str
+    times: list[Time]
 
 def add_benchmark(name: str, factory: _Factory, /) -> BenchmarkHandle: ...
 def run_lone_state(

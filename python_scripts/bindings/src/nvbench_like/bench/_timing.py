@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from nvbench_like.bench import _engine
 from nvbench_like.bench._sequence import Check, Launches, Sequence, make_step, makes_generator
 from nvbench_like.bench._state import State, SupportsCudaStream
-from nvbench_like.results import BATCH, parse_metric
 
 _UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns"))
 
@@ -80,7 +79,7 @@ def time(
     outcome = _engine.run_lone_state(lambda: run, bool(cpu_only), precision, max_time)
     if raised:
         raise raised.pop()
-    if not outcome.headline:
+    if not outcome.times:
         raise _engine.NVBenchRuntimeError(outcome.reason)
     return _timing_of(outcome)
 
@@ -121,25 +120,11 @@ def _as_keywords(advice: str) -> str:
 
 
 def _timing_of(outcome: _engine.Outcome) -> Timing:
-    numbers = outcome.numbers
-    times = {
-        tag.removesuffix("/typical"): Interval(
-            typical, numbers[f"{tag}/low"], numbers[f"{tag}/high"]
-        )
-        for tag, typical in numbers.items()
-        if tag.endswith("/typical")
-    }
-    phases: dict[str, Interval] = {}
-    for tag, interval in times.items():
-        if (parts := parse_metric(tag)) and parts.phase is not None:
-            phases.setdefault(parts.phase, interval)  # The headline's clock comes first.
-    headline = times[outcome.headline]
+    headline, *others = outcome.times
     return Timing(
-        headline.typical,
-        headline.low,
-        headline.high,
+        *headline.interval,
         warnings=tuple(_as_keywords(w.message) for w in outcome.warnings if w.kind != "hint"),
-        phases=phases,
-        batch=times.get(BATCH),
+        phases={time.phase: Interval(*time.interval) for time in others if time.phase},
+        batch=next((Interval(*time.interval) for time in others if time.is_batch), None),
         samples=tuple(outcome.samples),
     )

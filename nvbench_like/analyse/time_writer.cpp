@@ -1,0 +1,86 @@
+#include "nvbench_like/analyse/time_writer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "nvbench_like/analyse/summaries.hpp"
+#include "nvbench_like/analyse/tags.hpp"
+#include "nvbench_like/analyse/warnings.hpp"
+#include "nvbench_like/stats/estimate.hpp"
+#include "nvbench_like/stats/series.hpp"
+
+namespace nvbench::internal {
+
+std::string time_writer::metric(time_kind kind, const std::string& phase) const {
+  int occurrence = 1;
+  int last_counted = -1;
+  for (const timing& earlier : outcome.times) {
+    const time_key& key = earlier.key;
+    if (key.kind == kind && key.phase == phase && last_counted < key.exec && key.exec < exec) {
+      last_counted = key.exec;
+      ++occurrence;
+    }
+  }
+  return time_tag({kind, exec, name, phase}) +
+         (occurrence > 1 ? '#' + std::to_string(occurrence) : "") +
+         (is_candidate ? '@' + name : "");
+}
+
+timing& time_writer::add_mean(time_kind kind, double mean, int64_t count,
+                              const std::string& phase) const {
+  return outcome.times.emplace_back(
+      timing{{kind, exec, name, phase}, metric(kind, phase), mean, count});
+}
+
+timing& time_writer::add(time_kind kind, const std::vector<double>& times,
+                         const sample_set& samples, const std::string& phase) const {
+  constexpr std::size_t fewest_for_noise = 5;
+  const auto calls = static_cast<double>(samples.calls);
+  const double mean = mean_of(times);
+  const interval whole = typical_of(times);
+  timing& time = add_mean(kind, mean / calls, static_cast<int64_t>(times.size()), phase);
+  time.typical = {whole.typical / calls, whole.low / calls, whole.high / calls};
+  time.min = *std::min_element(times.begin(), times.end()) / calls;
+  if (times.size() >= fewest_for_noise) {
+    time.noise = mean > 0 ? std::sqrt(variance_of(times)) / mean : 0;
+  }
+  time.walltime = samples.walltime;
+  return time;
+}
+
+void time_writer::add_headline(time_kind kind, const sample_set& samples) const {
+  if (outcome.samples.empty() && !is_candidate) {
+    for (const double time : samples.times) {
+      outcome.samples.push_back(static_cast<float>(time / static_cast<double>(samples.calls)));
+    }
+    const auto& clocks = samples.sm_clocks;
+    if (kind == time_kind::cold && mean_of(clocks) > 0) {
+      outcome.clocks.assign(clocks.begin(), clocks.end());
+    }
+  }
+  const bool has_parts = samples.phases.size() > 1;
+  for (const auto& [phase, times] : samples.phases) {
+    if (phase.empty()) {
+      continue;
+    }
+    const timing& time = add(kind, times, samples, phase);
+    if (!is_candidate) {
+      summarise_phase(outcome.summaries, time, has_parts);
+    }
+    if (has_parts) {
+      warn_of_shape(outcome, time.metric, times, kind != time_kind::host);
+    }
+  }
+}
+
+void time_writer::check_samples(time_kind kind, const sample_set& samples,
+                                std::optional<double> precision) const {
+  const std::string concerned = metric(kind);
+  warn_of_ending(outcome, concerned, samples);
+  if (precision) {
+    warn_unless_converged(outcome, concerned, samples.times, *precision);
+  }
+  warn_of_shape(outcome, concerned, samples.times, kind != time_kind::host);
+}
+
+}  // namespace nvbench::internal

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "nvbench_like/analyse/sample_set.hpp"
+#include "nvbench_like/core/state_result.hpp"
+
+namespace nvbench::internal {
+
+/// Adds the times that one launcher gave in one `exec` to a state's result.
+struct time_writer {
+  state_result& outcome;
+  int exec = 0;
+  std::string name{};  ///< Empty unless the `exec` has several launchers.
+  /// Whether it is one of those, but not the first. It gets times and warnings, but no summaries.
+  bool is_candidate = false;
+
+  /// What a time is called, or will be: its tag, `#2` if an earlier `exec` has that tag, and
+  /// `@NAME` for a candidate.
+  [[nodiscard]] std::string metric(time_kind kind, const std::string& phase = {}) const;
+
+  /// The references are good until the next time is added.
+  timing& add_mean(time_kind kind, double mean, int64_t count, const std::string& phase = {}) const;
+  /// `times` are those of `samples` by either clock, or of one of their phases.
+  timing& add(time_kind kind, const std::vector<double>& times, const sample_set& samples,
+              const std::string& phase = {}) const;
+
+  /// Adds the named phases of an `exec`'s main time. The first `exec` also gives the state its
+  /// samples.
+  void add_headline(time_kind kind, const sample_set& samples) const;
+
+  /// Warns if the samples ended early, did not reach `precision`, drift or fall into two groups.
+  void check_samples(time_kind kind, const sample_set& samples,
+                     std::optional<double> precision) const;
+
+  void warn(std::string_view warning_kind, time_kind kind, std::string message) const {
+    outcome.warn(warning_kind, metric(kind), std::move(message));
+  }
+};
+
+}  // namespace nvbench::internal

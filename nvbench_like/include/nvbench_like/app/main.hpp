@@ -1,0 +1,143 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "nvbench_like/app/option_parser.hpp"
+
+#pragma GCC visibility push(default)
+/// What the macros below expand to.
+namespace nvbench::internal::main_steps {
+
+/// Under isolation the first process never returns from this: it supervises copies of itself.
+void isolate();
+void print_preamble(option_parser& parser);
+void run_benchmarks(option_parser& parser);
+void print_epilogue(option_parser& parser);
+void print_results(option_parser& parser);
+/// Destroys the registered benchmarks, and then the CUDA context if a GPU was used.
+void finalize();
+int exit_code();
+/// Prints the exception being handled, and returns the exit code for it.
+int report_exception();
+
+}  // namespace nvbench::internal::main_steps
+#pragma GCC visibility pop
+
+// Define any of these macros before including this header, or #undef and define it again after.
+// docs/migrating.md gives their order and the scopes of the variables that they declare.
+
+#ifndef NVBENCH_MAIN_INITIALIZE_CUSTOM_PRE
+#define NVBENCH_MAIN_INITIALIZE_CUSTOM_PRE(argc, argv) static_cast<void>(0)
+#endif
+
+#ifndef NVBENCH_MAIN_INITIALIZE_CUSTOM_POST
+#define NVBENCH_MAIN_INITIALIZE_CUSTOM_POST(argc, argv) static_cast<void>(0)
+#endif
+
+#ifndef NVBENCH_MAIN_CUSTOM_ARGC_ARGV_HANDLER
+#define NVBENCH_MAIN_CUSTOM_ARGC_ARGV_HANDLER(argc, argv) static_cast<void>(0)
+#endif
+
+#ifndef NVBENCH_MAIN_CUSTOM_ARGS_HANDLER
+#define NVBENCH_MAIN_CUSTOM_ARGS_HANDLER(args) static_cast<void>(0)
+#endif
+
+#ifndef NVBENCH_MAIN_PARSE_CUSTOM_PRE
+#define NVBENCH_MAIN_PARSE_CUSTOM_PRE(parser, args) static_cast<void>(0)
+#endif
+
+#ifndef NVBENCH_MAIN_PARSE_CUSTOM_POST
+#define NVBENCH_MAIN_PARSE_CUSTOM_POST(parser) static_cast<void>(0)
+#endif
+
+#ifndef NVBENCH_MAIN_FINALIZE_CUSTOM_PRE
+#define NVBENCH_MAIN_FINALIZE_CUSTOM_PRE() static_cast<void>(0)
+#endif
+
+#ifndef NVBENCH_MAIN_FINALIZE_CUSTOM_POST
+#define NVBENCH_MAIN_FINALIZE_CUSTOM_POST() static_cast<void>(0)
+#endif
+
+#ifndef NVBENCH_MAIN_CATCH_EXCEPTIONS_CUSTOM
+#define NVBENCH_MAIN_CATCH_EXCEPTIONS_CUSTOM
+#endif
+
+// Opens two scopes, which NVBENCH_MAIN_FINALIZE closes. The loader calls `isolate` before the
+// executable's static constructors, so that none of the user's code runs in the supervisor.
+// clang-format off
+#ifndef NVBENCH_MAIN_INITIALIZE
+#define NVBENCH_MAIN_INITIALIZE(argc, argv)                                           \
+  [[gnu::used, gnu::section(".init_array.00101")]]                                    \
+  static void (*nvbench_isolate_first)() = &::nvbench::internal::main_steps::isolate; \
+  {                                                                                   \
+    NVBENCH_MAIN_INITIALIZE_CUSTOM_PRE(argc, argv);                                   \
+    {                                                                                 \
+      NVBENCH_MAIN_INITIALIZE_CUSTOM_POST(argc, argv)
+#endif
+
+#ifndef NVBENCH_MAIN_FINALIZE
+#define NVBENCH_MAIN_FINALIZE()                      \
+      NVBENCH_MAIN_FINALIZE_CUSTOM_PRE();            \
+    }                                                \
+    ::nvbench::internal::main_steps::finalize();     \
+    NVBENCH_MAIN_FINALIZE_CUSTOM_POST();             \
+  }                                                  \
+  static_cast<void>(0)
+#endif
+// clang-format on
+
+#ifndef NVBENCH_MAIN_PARSE
+#define NVBENCH_MAIN_PARSE(argc, argv)                    \
+  NVBENCH_MAIN_CUSTOM_ARGC_ARGV_HANDLER(argc, argv);      \
+  std::vector<std::string> args((argv), (argv) + (argc)); \
+  NVBENCH_MAIN_CUSTOM_ARGS_HANDLER(args);                 \
+  ::nvbench::option_parser parser;                        \
+  NVBENCH_MAIN_PARSE_CUSTOM_PRE(parser, args);            \
+  parser.parse(args);                                     \
+  NVBENCH_MAIN_PARSE_CUSTOM_POST(parser)
+#endif
+
+#ifndef NVBENCH_MAIN_PRINT_PREAMBLE
+#define NVBENCH_MAIN_PRINT_PREAMBLE(parser) ::nvbench::internal::main_steps::print_preamble(parser)
+#endif
+
+#ifndef NVBENCH_MAIN_RUN_BENCHMARKS
+#define NVBENCH_MAIN_RUN_BENCHMARKS(parser) ::nvbench::internal::main_steps::run_benchmarks(parser)
+#endif
+
+#ifndef NVBENCH_MAIN_PRINT_EPILOGUE
+#define NVBENCH_MAIN_PRINT_EPILOGUE(parser) ::nvbench::internal::main_steps::print_epilogue(parser)
+#endif
+
+#ifndef NVBENCH_MAIN_PRINT_RESULTS
+#define NVBENCH_MAIN_PRINT_RESULTS(parser) ::nvbench::internal::main_steps::print_results(parser)
+#endif
+
+#ifndef NVBENCH_MAIN_CATCH_EXCEPTIONS
+#define NVBENCH_MAIN_CATCH_EXCEPTIONS                           \
+  catch (...) {                                                 \
+    return ::nvbench::internal::main_steps::report_exception(); \
+  }
+#endif
+
+#ifndef NVBENCH_MAIN_BODY
+#define NVBENCH_MAIN_BODY(argc, argv)    \
+  NVBENCH_MAIN_INITIALIZE(argc, argv);   \
+  {                                      \
+    NVBENCH_MAIN_PARSE(argc, argv);      \
+    NVBENCH_MAIN_PRINT_PREAMBLE(parser); \
+    NVBENCH_MAIN_RUN_BENCHMARKS(parser); \
+    NVBENCH_MAIN_PRINT_EPILOGUE(parser); \
+    NVBENCH_MAIN_PRINT_RESULTS(parser);  \
+  }                                      \
+  NVBENCH_MAIN_FINALIZE();               \
+  return ::nvbench::internal::main_steps::exit_code()
+#endif
+
+#ifndef NVBENCH_MAIN
+#define NVBENCH_MAIN                                                     \
+  int main(int argc, char** argv) try { NVBENCH_MAIN_BODY(argc, argv); } \
+  NVBENCH_MAIN_CATCH_EXCEPTIONS_CUSTOM NVBENCH_MAIN_CATCH_EXCEPTIONS
+#endif

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <optional>
+
+#include "nvbench_like/core/device_record.hpp"
+#include "nvbench_like/gpu/clock_meter.hpp"
+#include "nvbench_like/gpu/event.hpp"
+#include "nvbench_like/gpu/l2_flush.hpp"
+#include "nvbench_like/gpu/monitor.hpp"
+#include "nvbench_like/gpu/stream_hold.hpp"
+
+namespace nvbench::internal {
+
+/// The instruments of one device, shared by all states that run on it. Create, use and destroy it
+/// with that device current.
+class device_instruments {
+public:
+  explicit device_instruments(const device_record& device);
+
+  /// At the first call: loads the library's kernels, runs the device until its clock stops rising,
+  /// and times a sample that has nothing in it.
+  void warm_up();
+
+  [[nodiscard]] const device_record& device() const { return m_device; }
+  /// The default SM clock, in hertz.
+  [[nodiscard]] double full_speed() const {
+    return static_cast<double>(m_device.sm_default_clock_rate);
+  }
+  /// What the events read with no work between them. It is never subtracted from a time.
+  [[nodiscard]] double empty_time() const { return m_empty_time; }
+  const gpu_monitor& monitor();
+
+  stream_hold hold;
+  l2_flush flush;
+  clock_meter clock;
+  event start;
+  event stop;
+  /// Device memory that was in use before the current generator was built.
+  std::size_t memory_baseline = 0;
+  /// A clock that no pause could raise, such as a locked one, or 0. Later states do not wait for
+  /// it.
+  double lasting_low_clock = 0;
+  bool has_hinted_cupti = false;
+
+private:
+  void raise_clock(cudaStream_t stream);
+  double time_nothing(cudaStream_t stream);
+
+  const device_record& m_device;
+  std::optional<gpu_monitor> m_monitor;
+  double m_empty_time = 0;
+  bool m_is_warm = false;
+};
+
+}  // namespace nvbench::internal

@@ -1,0 +1,79 @@
+#include "nvbench_like/measure/protocol.hpp"
+
+#include "nvbench_like/core/errors.hpp"
+#include "nvbench_like/measure/exec_tag.hpp"
+#include "nvbench_like/stats/criterion_manager.hpp"
+#include "nvbench_like/stats/precision_criterion.hpp"
+
+namespace nvbench::internal {
+namespace {
+
+void add_if(std::vector<pass>& passes, bool is_wanted, pass next) {
+  if (is_wanted) {
+    passes.push_back(next);
+  }
+}
+
+void plan_full_measurement(protocol& plan, const settings& values, unsigned flags) {
+  constexpr double longest_pause = 0.5;
+  const bool follows_nvbench = values.method == "nvbench";
+  const bool uses_events = values.timer != "cupti";
+  plan.holds = !plan.may_sync && !values.disable_blocking_kernel;
+  plan.watches_other_streams = uses_events && !follows_nvbench;
+  plan.suggests_tracing = values.timer == "events";
+  plan.longest_throttle_wait = follows_nvbench ? values.timeout / 2 : longest_pause;
+
+  add_if(plan.passes, !values.metrics.empty(), pass::counters);
+  add_if(plan.passes, values.graph, pass::graphs);
+  std::vector<pass>& by_events = uses_events ? plan.passes : plan.instead_of_trace;
+  by_events.push_back(pass::cold);
+  add_if(by_events, (flags & no_batch_flag) == 0 && !values.skip_batched,
+         follows_nvbench ? pass::racing_batch : pass::batch);
+  add_if(plan.passes, values.timer != "events", pass::trace);
+  add_if(plan.passes, values.sustained > 0, pass::sustained);
+}
+
+void plan_for_gpu(protocol& plan, const settings& values, unsigned flags) {
+  plan.may_sync = (flags & sync_flag) != 0;
+  plan.is_profiled = values.run_once;
+  if (!values.smoke && plan.used.cache != "warm") {
+    plan.flush = plan.used.cache == "cold" ? cache_flush::by_reading : cache_flush::by_writing;
+  }
+  if (plan.runs_once) {
+    plan.passes = {pass::cold};
+    plan.used.graph = false;
+    plan.give_up_tracing();
+  } else {
+    plan_full_measurement(plan, values, flags);
+  }
+  add_if(plan.passes, values.peak_memory, pass::peak_memory);
+}
+
+}  // namespace
+
+void protocol::give_up_tracing() { used.timer = "events"; }
+
+protocol resolve(const settings& values, unsigned flags, bool is_on_gpu) {
+  if ((flags & gpu_flag) != 0 && !is_on_gpu) {
+    throw usage_error{"exec_tag::gpu was used in a CPU-only benchmark"};
+  }
+  if ((flags & no_gpu_flag) != 0 && is_on_gpu) {
+    throw usage_error{"exec_tag::no_gpu needs a benchmark with set_is_cpu_only(true)"};
+  }
+  protocol plan;
+  plan.runs_once = values.run_once || values.smoke;
+  plan.used = setup_of(values, is_on_gpu);
+  plan.used.criterion = choose_criterion(values, known_criteria()).name;
+  if (precision_criterion criterion; plan.used.criterion == criterion.get_name()) {
+    criterion.initialize(values.criterion_params);
+    plan.precision = criterion.get_params().get_float64("precision");
+  }
+  if (is_on_gpu) {
+    plan_for_gpu(plan, values, flags);
+  } else {
+    plan.passes = {pass::host};
+  }
+  return plan;
+}
+
+}  // namespace nvbench::internal

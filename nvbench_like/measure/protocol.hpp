@@ -1,0 +1,47 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "nvbench_like/core/timing.hpp"
+
+namespace nvbench::internal {
+
+enum class pass {
+  counters,
+  graphs,
+  cold,
+  batch,
+  racing_batch,
+  trace,
+  host,
+  sustained,
+  peak_memory
+};
+
+enum class cache_flush { none, by_reading, by_writing };
+
+/// What one `exec` does. Nothing that measures reads the name of a mode, a timer or a method.
+struct protocol {
+  std::vector<pass> passes;
+  /// What takes the place of a trace that fails. Empty if events have given the headline already.
+  std::vector<pass> instead_of_trace;
+  cache_flush flush = cache_flush::none;  ///< Before each sample.
+  bool runs_once = false;                 ///< One sample, and no warm-up.
+  bool is_profiled = false;
+  bool holds = false;     ///< The stream, until the launcher has returned.
+  bool may_sync = false;  ///< The launcher.
+  bool watches_other_streams = false;
+  bool suggests_tracing = false;
+  double longest_throttle_wait = 0;
+  /// The relative half-width to reach, if that is what the criterion looks for.
+  std::optional<double> precision;
+  timing_setup used;
+
+  void give_up_tracing();
+};
+
+/// `flags` are those of `exec_tag`. Throws usage_error if they or the criterion do not fit.
+protocol resolve(const settings& values, unsigned flags, bool is_on_gpu);
+
+}  // namespace nvbench::internal

@@ -1,0 +1,121 @@
+#include "nvbench_like/measure/sampler.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <random>
+
+#include "nvbench_like/core/limits.hpp"
+
+namespace nvbench::internal {
+namespace {
+
+/// In as many turns as there are samplers, each has each place once. Then they are shuffled.
+class turn_order {
+public:
+  const std::vector<std::size_t>& next(std::size_t samplers) {
+    static std::mt19937 random{std::random_device{}()};
+    if (m_order.size() != samplers || ++m_turns == samplers) {
+      m_turns = 0;
+      m_order.resize(samplers);
+      std::iota(m_order.begin(), m_order.end(), std::size_t{0});
+      std::shuffle(m_order.begin(), m_order.end(), random);
+    }
+    std::rotate(m_order.begin(), m_order.begin() + 1, m_order.end());
+    return m_order;
+  }
+
+private:
+  std::vector<std::size_t> m_order;
+  std::size_t m_turns = 0;
+};
+
+void remove_dropouts(std::vector<sampler>& samplers) {
+  const auto is_out = [](const sampler& each) { return !each.instrument().work.failure.empty(); };
+  samplers.erase(std::remove_if(samplers.begin(), samplers.end(), is_out), samplers.end());
+}
+
+void play_turn(std::vector<sampler>& samplers, turn_order& order, stop_rule& rule) {
+  round_outcome worst = round_outcome::keep;
+  for (const std::size_t position : order.next(samplers.size())) {
+    sampler& current = samplers[position];
+    current.instrument().work.attempt([&] { worst = std::max(worst, current.play_round()); });
+  }
+  remove_dropouts(samplers);
+  for (sampler& each : samplers) {
+    if (worst == round_outcome::keep) {
+      each.keep_round();
+    } else if (worst == round_outcome::restart) {
+      each.restart();
+    }
+  }
+  if (worst == round_outcome::restart) {
+    rule.restart();
+  }
+}
+
+std::optional<sample_set::ending> reason_to_end(const std::vector<sampler>& samplers,
+                                                stop_rule& rule, double walltime) {
+  const exec_context& exec = samplers.front().instrument().work.exec;
+  const std::size_t count = samplers.front().samples.times.size();
+  if (count == 0) {
+    return std::nullopt;
+  }
+  if (exec.plan.runs_once || rule.is_done(samplers)) {
+    return sample_set::ending::criterion;
+  }
+  if (walltime > exec.config().timeout) {
+    return sample_set::ending::timeout;
+  }
+  return count < limits::samples ? std::nullopt : std::optional{sample_set::ending::limit};
+}
+
+}  // namespace
+
+round_outcome sampler::play_round() { return m_probe->judge(m_probe->play_round()); }
+
+void sampler::keep_round() {
+  const reading& round = m_probe->last_round();
+  if (samples.times.empty()) {
+    samples.calls = m_probe->calls();
+    for (const step& each : m_probe->work.round.steps) {
+      if (each.is_timed) {
+        samples.phases.push_back({each.name, {}});
+      }
+    }
+  }
+  samples.times.push_back(round.time);
+  samples.second_times.push_back(round.second_time);
+  samples.sm_clocks.push_back(round.sm_clock);
+  samples.launcher_time += round.launcher_time;
+  for (std::size_t i = 0; i < round.phases.size(); ++i) {
+    samples.phases[i].times.push_back(round.phases[i]);
+  }
+  m_probe->keep_round();
+}
+
+void sampler::restart() {
+  samples = {};
+  m_probe->forget_rounds();
+}
+
+void sample(std::vector<sampler>& samplers, stop_rule& rule) {
+  const int64_t began = host_nanoseconds();
+  remove_dropouts(samplers);
+  turn_order order;
+  std::optional<sample_set::ending> end;
+  double walltime = 0;
+  while (!end && !samplers.empty()) {
+    play_turn(samplers, order, rule);
+    walltime = host_seconds_since(began);
+    end = samplers.empty() ? end : reason_to_end(samplers, rule, walltime);
+  }
+  for (sampler& each : samplers) {
+    each.samples.walltime = walltime;
+    each.samples.end = *end;
+    workload& work = each.instrument().work;
+    work.attempt([&] { work.verify(); });
+  }
+  remove_dropouts(samplers);
+}
+
+}  // namespace nvbench::internal

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "nvbench_like/measure/probe.hpp"
+
+namespace nvbench::internal {
+
+/// Gathers one probe's rounds, one at a time.
+class sampler {
+public:
+  explicit sampler(probe& instrument) : m_probe{&instrument} {}
+
+  /// Says what should become of the round. It counts only once it is kept.
+  round_outcome play_round();
+  void keep_round();
+  void restart();
+
+  [[nodiscard]] probe& instrument() const { return *m_probe; }
+
+  sample_set samples;
+
+private:
+  probe* m_probe;
+};
+
+/// Decides when samplers that take turns have enough.
+struct stop_rule {
+  virtual ~stop_rule() = default;
+  /// Forgets all samples.
+  virtual void restart() = 0;
+  /// Asked after each turn, once there is a sample. All samplers have equally many.
+  virtual bool is_done(const std::vector<sampler>& samplers) = 0;
+};
+
+/// The one sampling loop. In each turn every sampler plays a round, in a balanced random order.
+/// What one of them discards or restarts, all do, so their samples stay paired. It takes at least
+/// one sample, and then verifies the outputs. A sampler whose workload drops out is removed.
+void sample(std::vector<sampler>& samplers, stop_rule& rule);
+
+/// A probe for each workload that has not dropped out.
+template <typename Probe, typename... Lent>
+std::deque<Probe> probes_for(exec_context& exec, Lent&... lent) {
+  std::deque<Probe> probes;
+  exec.for_each([&](workload& each) { probes.emplace_back(each, lent...); });
+  return probes;
+}
+
+/// Samples with `probes`, and calls `finish(probe, samples)` for those that are still in.
+template <typename Probe, typename Finish>
+void sample_with(std::deque<Probe>& probes, stop_rule&& rule, const Finish& finish) {
+  std::vector<sampler> samplers(probes.begin(), probes.end());
+  sample(samplers, rule);
+  for (const sampler& each : samplers) {
+    finish(static_cast<Probe&>(each.instrument()), each.samples);
+  }
+}
+
+}  // namespace nvbench::internal

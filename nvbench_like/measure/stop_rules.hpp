@@ -1,0 +1,30 @@
+#pragma once
+
+#include <limits>
+#include <optional>
+
+#include "nvbench_like/measure/sampler.hpp"
+#include "nvbench_like/stats/precision_criterion.hpp"
+
+namespace nvbench::internal {
+
+/// Stops when a criterion is content with the first sampler's times, but not before `min_samples`.
+class criterion_rule final : public stop_rule {
+public:
+  /// With the state's own criterion, which is one object for the whole process.
+  explicit criterion_rule(const exec_context& exec);
+  /// With the precision criterion, as the state sets it if at all, for at most `max_time`.
+  criterion_rule(const exec_context& exec, double max_time);
+
+  void restart() override;
+  bool is_done(const std::vector<sampler>& samplers) override;
+
+private:
+  std::optional<precision_criterion> m_own;
+  stopping_criterion_base* m_criterion;
+  criterion_params m_params;
+  std::size_t m_min_samples;
+  std::size_t m_seen = 0;
+};
+
+}  // namespace nvbench::internal
