@@ -13,8 +13,10 @@ inputs:
       cmake -S . -B build -DCMAKE_BUILD_TYPE=Release
       cmake --build build --parallel 4
   base:
-    description: The commit, branch or tag to compare with. It is fetched if the clone lacks it.
-    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+    description: >-
+      The commit, branch or tag to compare with. It is fetched if the clone lacks it. Empty for
+      what the pull request, merge group or push is built on.
+    default: ""
   head:
     description: The commit to judge.
     default: HEAD

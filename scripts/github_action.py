@@ -1,22 +1,30 @@
-"""The logic of action.yml: builds two commits, and compares them with `nvbench-like ab`.
+"""The logic of action.yml: hands the job's commits to `nvbench-like ab`, and reports to GitHub.
 
 Inputs come from INPUT_* variables. Commands are split into words, and no shell runs them.
 """
 
+import argparse
 import html
 import os
 import re
 import shlex
-import subprocess
+import signal
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
-from nvbench_like.cli.main import main as nvbench_like
+from nvbench_like.ab.against import between, doubted
+from nvbench_like.cli.commands import ab
+from nvbench_like.cli.gate_options import gate_policy
 from nvbench_like.errors import InputError
-from nvbench_like.programs.command import run_command, split_command
+from nvbench_like.programs.command import split_command
+from nvbench_like.repo import github
+from nvbench_like.repo.build import Build, from_root, own_program, program_position
+from nvbench_like.repo.checkout import Checkout
+from nvbench_like.verdict.policy import Policy
+from nvbench_like.verdict.waivers import TRAILER
 
 PASS, FAIL, ERROR, UNDECIDED = 0, 1, 2, 3
 RESULTS = {PASS: "pass", UNDECIDED: "undecided", FAIL: "fail", ERROR: "error"}
@@ -26,14 +34,15 @@ MAX_SUMMARY_BYTES = 1_000_000
 
 
 def main() -> int:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     reports = Path(tempfile.mkdtemp(prefix="nvbench-like-", dir=os.environ.get("RUNNER_TEMP")))
     codes: list[int] = []
     try:
         codes += compare_commits(reports)
     except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        summarize(f"**Error:** {literal(str(error))}")
-        codes.append(ERROR)
+        codes.append(report(error))
+    except KeyboardInterrupt:
+        codes.append(report(InputError("interrupted")))
     worst = max(codes, key=list(RESULTS).index)
     append("GITHUB_OUTPUT", f"result={RESULTS[worst]}\nreports={reports}\n")
     return worst
@@ -41,91 +50,68 @@ def main() -> int:
 
 def compare_commits(reports: Path) -> Iterator[int]:
     """Yields an exit code for each benchmark command."""
-    benchmarks, build = commands("benchmarks"), commands("build")
+    benchmarks, build = commands("benchmarks"), Build(commands("build"), is_loud=True)
     if not benchmarks:
         raise InputError("the input 'benchmarks' is empty")
-    options = [f"--{name}={given(name)}" for name in ("threshold", "budget") if given(name)]
-    options += [word for line in commands("ab-options") for word in line]
-    repository = Path(given("repository-path") or ".").resolve()
-    base_commit, head_commit = (resolve(repository, side) for side in ("base", "head"))
-    summarize(f"Benchmarks of {head_commit[:12]} against {base_commit[:12]}.")
-    with (
-        built(repository, "base", base_commit, build) as base,
-        built(repository, "head", head_commit, build) as head,
-    ):
+    args = ab_arguments()
+    with ExitStack() as stack:
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(dir=reports.parent)))
+        repository = github.trusted(Path(given("repository-path") or ".").resolve(), scratch)
+        base, head = github.commits_to_compare(repository, given("base"), given("head"))
+        summarize(f"Benchmarks of {head[:12]} against {base[:12]}.")
+        github.fetch_range(repository, base, head, TRAILER)
+        policy = between(repository, base, head, gate_policy(args))
+        roots = []
+        for side, commit in (("base", base), ("head", head)):
+            checkout = Checkout(repository, scratch / side)
+            stack.callback(checkout.remove)
+            checkout.build(commit, build, f"the {side}")
+            roots.append(checkout.root)
         for number, command in enumerate(benchmarks, start=1):
-            name = re.sub(r"[^\w.-]", "_", Path(command[0]).name)
-            yield compare(command, base, head, reports / f"{number}-{name}", options)
+            name = re.sub(r"[^\w.-]", "_", Path(command[program_position(command)]).name)
+            stem = reports / f"{number}-{name}"
+            args.markdown, args.html, args.json = (
+                f"{stem}.{end}" for end in ("md", "html", "json")
+            )
+            summarize(f"## {literal(shlex.join(command))}")
+            yield compare(command, roots[0], roots[1], args, policy)
 
 
-def compare(command: list[str], base: Path, head: Path, stem: Path, options: list[str]) -> int:
-    summarize(f"## {literal(shlex.join(command))}")
-    if "/" in command[0] and not (head / command[0]).exists():
-        summarize(f"**Error:** the build of the head made no {literal(command[0])}.")
-        return ERROR
-    if "/" in command[0] and not (base / command[0]).exists():
-        summarize("New: the base has no such executable, so there is nothing to compare.")
-        return PASS
-    # Each side runs in its own checkout, so that relative paths in arguments are its own too.
-    sides = [shlex.join(["env", f"--chdir={side}", "--", *command]) for side in (base, head)]
-    outputs = [f"--markdown={stem}.md", f"--html={stem}.html", f"--json={stem}.json"]
+def compare(
+    command: list[str], base: Path, head: Path, args: argparse.Namespace, policy: Policy
+) -> int:
     try:
-        code = nvbench_like(["ab", *sides, *options, *outputs])
-    except SystemExit as refusal:
-        raise InputError("`ab` does not accept these options: " + shlex.join(options)) from refusal
-    if code not in RESULTS:
-        raise InputError("interrupted")
-    if code == ERROR:
-        summarize("**Error:** nothing could be compared. The log of this step has the cause.")
-    else:
-        summarize(Path(f"{stem}.md").read_text(encoding="utf-8"))
+        candidate = from_root(head, command, "the head")
+        if (program := own_program(command)) and not (base / program).exists():
+            summarize("New: the base has no such executable, so there is nothing to compare.")
+            return PASS
+        baseline = from_root(base, command, "the base")
+        code = ab.judge(args, baseline, candidate, doubted(policy, base, head, command))
+    except InputError as error:
+        return report(error)
+    summarize(Path(args.markdown).read_text(encoding="utf-8"))
     return code
 
 
-def resolve(repository: Path, side: str) -> str:
-    """The commit that the input `side` names. A shallow clone has to fetch it."""
-    name = given(side)
-    if not name.strip("0"):  # The first push of a branch has a `before` of zeros.
-        raise InputError(f"this event gives no {side} commit; set the input '{side}'")
-    lookup = ["rev-parse", "--verify", "--end-of-options"]
+def ab_arguments() -> argparse.Namespace:
+    options = [f"--{name}={given(name)}" for name in ("threshold", "budget") if given(name)]
+    options += [word for line in commands("ab-options") for word in line]
+    refusal = InputError("`ab` does not accept these options here: " + shlex.join(options))
+    parser = argparse.ArgumentParser(prog="nvbench-like ab")
+    ab.add_options(parser)
     try:
-        return git(repository, *lookup, f"{name}^{{commit}}")
-    except InputError:
-        is_shallow = git(repository, "rev-parse", "--is-shallow-repository") == "true"
-    try:
-        if ":" in name:
-            raise InputError("a name has no colon")  # git would read it as a ref to overwrite.
-        git(repository, "fetch", "--no-tags", *["--depth=1"] * is_shallow, "--", "origin", name)
-    except InputError as error:
-        raise InputError(
-            f"the {side} {name!r} is not in the clone or at origin: {error}"
-        ) from error
-    return git(repository, *lookup, "FETCH_HEAD^{commit}")
+        args = parser.parse_args(options)
+    except SystemExit as stop:
+        raise refusal from stop
+    if args.baseline or args.against or args.build or args.commits:
+        raise refusal
+    return args
 
 
-@contextmanager
-def built(repository: Path, side: str, commit: str, build: Sequence[list[str]]) -> Iterator[Path]:
-    """A built checkout of `commit`, apart from the user's. Both sides' paths are equally long."""
-    with tempfile.TemporaryDirectory(prefix=side, dir=os.environ.get("RUNNER_TEMP")) as scratch:
-        tree = Path(scratch, repository.name)
-        git(repository, "worktree", "add", "--detach", str(tree), commit)
-        try:
-            if (tree / ".gitmodules").exists():
-                git(tree, "submodule", "update", "--init", "--recursive")
-            for command in build:
-                print(f"[{side}] {shlex.join(command)}", flush=True)
-                if code := subprocess.run(command, cwd=tree, check=False).returncode:
-                    raise InputError(f"in the {side}, {shlex.join(command)} exited with {code}")
-            yield tree
-        finally:
-            git(repository, "worktree", "remove", "--force", str(tree))
-
-
-def git(repository: Path, *arguments: str) -> str:
-    done = run_command(["git", "-C", str(repository), *arguments])
-    if done.code != 0:
-        raise done.failure()
-    return done.out.strip()
+def report(error: BaseException) -> int:
+    print(f"error: {error}", file=sys.stderr)
+    summarize(f"**Error:** {literal(str(error))}")
+    return ERROR
 
 
 def given(name: str) -> str:

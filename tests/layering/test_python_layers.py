@@ -18,8 +18,9 @@ DIRECTLY_BELOW = {
     "suite": ["programs"],
     "explain": ["verdict"],
     "ab": ["explain", "repo"],
+    "bisect": ["ab"],
     "history": ["verdict", "repo"],
-    "text": ["ab", "kernels", "history", "suite", "records"],
+    "text": ["bisect", "kernels", "history", "suite", "records"],
     "pages": ["text"],
     "cli": ["pages"],
 }

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pytest
 
 import builders
+import projects
 from nvbench_like.cli.main import main
 
 
@@ -35,6 +36,25 @@ def cli(capsys):
         return Outcome(code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture(scope="session")
+def linked_bench(tmp_path_factory):
+    return projects.compile_bench(tmp_path_factory.mktemp("linked"))
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, linked_bench):
+    """A repository of one commit, which is the working directory."""
+    settings = tmp_path / "gitconfig"
+    settings.write_text("[user]\nname = Test\nemail = test@example.com\n[gc]\nauto = 0\n")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))
+    monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
+    monkeypatch.setenv("LINKED_BENCH", str(linked_bench))
+    monkeypatch.setenv("TRACE", str(tmp_path / "trace"))
+    started = projects.Project.start(tmp_path / "user's project")
+    monkeypatch.chdir(started.root)
+    return started
 
 
 class Judged(NamedTuple):

@@ -1,9 +1,10 @@
-"""Runs the comparing step of action.yml, as a runner would, on a repository of two commits."""
+"""Runs the comparing step of action.yml as a runner would, on clones as actions/checkout makes."""
 
 import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,24 +13,13 @@ from typing import NamedTuple
 import pytest
 import yaml
 
-PROJECT = Path(__file__).resolve().parents[2]
-ACTION = yaml.safe_load((PROJECT / "action.yml").read_text())
+from projects import BENCH, BUILD, Project
 
-BENCH = f"""#!{sys.executable} -S
-import pathlib, sys
-sys.path.append({str(Path(__file__).parent)!r})
-import builders
-if "--json" in sys.argv:
-    seconds = float(pathlib.Path("seconds").read_text())
-    out = pathlib.Path(sys.argv[sys.argv.index("--json") + 1])
-    builders.write(out, builders.sweep([1e-3, seconds]))
-else:
-    print("nvbench_like 0.1.0")
-"""
+ROOT = Path(__file__).resolve().parents[2]
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 CMAKE_LISTS = """cmake_minimum_required(VERSION 3.20)
 project(user NONE)
-file(GLOB benches *.bench)
-add_custom_target(benches ALL COMMAND ${CMAKE_COMMAND} -E copy ${benches} .)
+add_custom_target(bench ALL COMMAND sh build.sh WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})
 """
 
 
@@ -39,34 +29,12 @@ class Job(NamedTuple):
     outputs: dict
     log: str
 
-    def verdicts(self, report):
-        states = json.loads(Path(self.outputs["reports"], report).read_text())["states"]
-        return {state["state"]: state["verdict"] for state in states}
+    def report(self, name="1-bench.json"):
+        return Path(self.outputs["reports"], name).read_text()
 
-
-def git(folder, *args):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    return subprocess.check_output(["git", *identity, *args], cwd=folder, text=True).strip()
-
-
-def commit(repository, files):
-    for name, text in files.items():
-        (repository / name).write_text(text)
-        (repository / name).chmod(0o755)
-    git(repository, "add", ".")
-    git(repository, "commit", "--quiet", "--message", "Change")
-    return git(repository, "rev-parse", "HEAD")
-
-
-@pytest.fixture
-def repository(tmp_path):
-    """Its head doubles the time of one state, and adds an executable."""
-    folder = tmp_path / "user's project"
-    folder.mkdir()
-    git(folder, "init", "--quiet")
-    commit(folder, {"CMakeLists.txt": CMAKE_LISTS, "old.bench": BENCH, "seconds": "1e-3"})
-    commit(folder, {"new.bench": BENCH, "seconds": "2e-3"})
-    return folder
+    @property
+    def verdicts(self):
+        return [s["verdict"] for s in sorted(json.loads(self.report())["states"], key=str)]
 
 
 @pytest.fixture
@@ -77,66 +45,127 @@ def action(tmp_path):
     python.chmod(0o755)
     (step,) = (step for step in ACTION["runs"]["steps"] if step.get("id") == "compare")
 
-    def run(workspace, **given):
+    def run(workspace, event_name="workflow_dispatch", event=None, **given):
         inputs = {name: entry.get("default") for name, entry in ACTION["inputs"].items()}
-        inputs |= {"benchmarks": "build/old.bench", "base": "HEAD~"} | given
-        summary, output = tmp_path / "summary", tmp_path / "output"
+        inputs |= {"benchmarks": BENCH, "build": BUILD}
+        inputs |= {name.replace("_", "-"): value for name, value in given.items()}
         environment = {
             variable: inputs[re.fullmatch(r"\$\{\{ inputs\.(\S+) \}\}", expression)[1]]
             for variable, expression in step["env"].items()
         }
-        environment |= {"RUNNER_TEMP": tmp_path / "temp", "GITHUB_ACTION_PATH": PROJECT}
-        environment |= {"GITHUB_STEP_SUMMARY": summary, "GITHUB_OUTPUT": output}
+        files = {"STEP_SUMMARY": "", "OUTPUT": "", "EVENT_PATH": json.dumps(event or {})}
+        for name, text in files.items():
+            (tmp_path / name).write_text(text)
+            environment[f"GITHUB_{name}"] = tmp_path / name
+        environment |= {"RUNNER_TEMP": tmp_path / "temp", "GITHUB_ACTION_PATH": ROOT}
+        environment |= {"GITHUB_EVENT_NAME": event_name}
+        environment |= {"GITHUB_SHA": workspace.git("rev-parse", "HEAD")}
+        before = workspace.snapshot()
         done = subprocess.run(
             ["bash", "-e", "-c", step["run"]],
-            cwd=workspace,
+            cwd=workspace.root,
             env=os.environ | environment,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
         )
         assert "Traceback" not in done.stdout, done.stdout
-        assert len(git(workspace, "worktree", "list").splitlines()) == 1
-        assert git(workspace, "status", "--porcelain") == ""
-        outputs = dict(line.split("=", 1) for line in output.read_text().splitlines())
-        return Job(done.returncode, summary.read_text(), outputs, done.stdout)
+        assert workspace.worktrees() == 0 and workspace.snapshot() == before
+        outputs = dict(
+            line.split("=", 1) for line in (tmp_path / "OUTPUT").read_text().splitlines()
+        )
+        return Job(done.returncode, (tmp_path / "STEP_SUMMARY").read_text(), outputs, done.stdout)
 
     return run
 
 
-def test_a_slower_head_fails_with_a_summary_and_a_report(action, repository, tmp_path):
-    git(tmp_path, "clone", "--quiet", "--depth=1", repository.as_uri(), "shallow")
-    base = git(repository, "rev-parse", "HEAD~")
-    benchmarks = "# A comment\r\nbuild/old.bench \\\r\n  -b copy\r\n\r\nbuild/new.bench\r\n"
-    job = action(tmp_path / "shallow", base=base, benchmarks=benchmarks)
-    assert (job.code, job.outputs["result"]) == (1, "fail"), job.log
-    assert job.verdicts("1-old.bench.json") == {"Device=0 N=0": "same", "Device=0 N=1": "slower"}
-    assert f"against {base[:12]}" in job.summary
-    assert "<code>build/old.bench -b copy</code>" in job.summary
-    assert Path(job.outputs["reports"], "1-old.bench.md").read_text() in job.summary
-    assert "the base has no such executable" in job.summary
-    assert "<html" in Path(job.outputs["reports"], "1-old.bench.html").read_text()
+def checkout(origin, ref):
+    workspace = Project(origin.root.with_name("workspace"))
+    shutil.rmtree(workspace.root, ignore_errors=True)
+    origin.git("init", "--quiet", str(workspace.root))
+    workspace.git("remote", "add", "origin", origin.root.as_uri())
+    workspace.git("fetch", "--quiet", "--depth=1", "origin", f"+{ref}:refs/remotes/job")
+    workspace.git("checkout", "--quiet", "refs/remotes/job")
+    return workspace
 
 
-def test_a_faster_head_passes_and_inputs_stay_text(action, repository, tmp_path):
-    text = f"$(touch {tmp_path}/ran);`touch {tmp_path}/ran`<b>"
-    job = action(
-        repository,
-        base="HEAD",
-        head="HEAD~",
-        build=f'install -D old.bench build/old.bench\necho "{text}"',
-        benchmarks=f'build/old.bench --label "note={text}"',
+@pytest.fixture
+def request_event(project):
+    """The request slows N=0 by 8%, as its first commit accepts. Meanwhile main doubled N=1."""
+    headers = '#include "a.h"\n#include "b.h"'
+    project.commit("Split", "A", "B", include=headers)
+    old = "Add\n\nAccept-Slowdown: *<=500% an earlier change"
+    base = project.commit(old, files={"a.h": "#define A 100\n", "b.h": "#define B 100\n"})
+    project.git("checkout", "--quiet", "-b", "topic")
+    project.commit(
+        "Check\n\nAccept-Slowdown: copy:N=0<=10% safety", files={"a.h": "#define A 108\n"}
     )
+    head = project.commit("Document", files={"notes": ""})
+    project.git("checkout", "--quiet", "main")
+    project.commit("Somebody else's", files={"b.h": "#define B 200\n"})
+    project.git("checkout", "--quiet", "--detach")
+    project.git("merge", "--quiet", "--no-ff", "--message", f"Merge {head} into {base}", head)
+    project.git("update-ref", "refs/pull/1/merge", "HEAD")
+    return {"pull_request": {"base": {"sha": base}, "head": {"sha": head}}}
+
+
+def test_a_request_is_judged_by_its_own_changes_and_trailers(action, project, request_event):
+    job = action(checkout(project, "refs/pull/1/merge"), "pull_request", request_event)
     assert (job.code, job.outputs["result"]) == (0, "pass"), job.log
-    assert job.verdicts("1-old.bench.json")["Device=0 N=1"] == "faster"
-    assert f"\n{text}\n" in job.log
-    assert not (tmp_path / "ran").exists()
+    assert job.verdicts == ["slower", "same", "same"]
+    assert "accepted up to 10%: safety" in job.summary and "500%" not in job.summary
+    assert job.report("1-bench.md") in job.summary and "<html" in job.report("1-bench.html")
+    commits = [side["commit"] for side in json.loads(job.report())["commits"].values()]
+    assert commits == project.git("rev-parse", "main", "refs/pull/1/merge").split()
+
+
+def test_pull_request_target_needs_the_requests_head(action, project, request_event):
+    workspace, request = checkout(project, "main"), request_event["pull_request"]
+    job = action(workspace, "pull_request_target", request_event)
+    assert job.code == 2 and "lacks the change" in job.summary
+    request["base"]["sha"] = project.git("rev-parse", "main")
+    job = action(workspace, "pull_request_target", request_event, head=request["head"]["sha"])
+    assert job.verdicts == ["slower", "same", "same"], "it was not set against where it forked"
+
+
+def test_a_merge_group_fails_for_a_slowdown_in_a_submodule(action, project, tmp_path):
+    """Only the workspace's copy knows a way to the submodule's origin, as with a token."""
+    inner, base = project.with_submodule(), project.git("rev-parse", "HEAD")
+    inner.commit("Slow", files={"cost.h": "#define COST 120\n"})
+    project.git("submodule", "--quiet", "update", "--remote")
+    script = (project.root / "build.sh").read_text() + "cp build/bench build/new\n"
+    project.commit("Update", files={"build.sh": script})
+    workspace = checkout(project, "main")
+    workspace.git("submodule", "--quiet", "update", "--init", "--depth=1")
+    hidden = inner.root.rename(tmp_path / "hidden")
+    rewrite = f"url.{hidden.as_uri()}.insteadOf", inner.root.as_uri()
+    Project(workspace.root / "third party").git("config", *rewrite)
+    if os.geteuid() == 0:  # As in a container.
+        subprocess.run(["chown", "-R", "1234", workspace.root], check=True)
+    lines = "# A comment\r\nenv A=1 build/bench \\\r\n  -b copy\r\n\r\nenv -u A B=1 build/new\r\n"
+    job = action(workspace, "merge_group", {"merge_group": {"base_sha": base}}, benchmarks=lines)
+    assert (job.code, job.outputs["result"]) == (1, "fail"), job.log
+    assert job.verdicts == ["slower", "same", "same"]
+    assert "<code>env A=1 build/bench -b copy</code>" in job.summary
+    assert "the base has no such executable" in job.summary
+
+
+def test_a_push_with_the_default_build_and_a_threshold(action, project):
+    before = project.commit("Use CMake", files={"CMakeLists.txt": CMAKE_LISTS})
+    project.commit("Slow", 120)
+    build = ACTION["inputs"]["build"]["default"]
+    job = action(checkout(project, "main"), "push", {"before": before}, build=build, threshold="50")
+    assert job.code == 0 and f"against {before[:12]}" in job.summary, job.log
+
+
+def test_base_and_head_are_obeyed_and_inputs_stay_text(action, project, tmp_path):
+    project.commit("Slow", 120)
+    text = f"$(touch {tmp_path}/ran);`touch {tmp_path}/ran`<b>"
+    lines = {"build": f'{BUILD}\necho "{text}"', "benchmarks": f'{BENCH} --label "note={text}"'}
+    job = action(project, base="HEAD", head="HEAD~", ab_options="--strict", **lines)
+    assert job.code == 0 and job.verdicts[0] == "faster", job.log
+    assert f"\n{text}\n" in job.log and not (tmp_path / "ran").exists()
     assert "<b>" not in job.summary
-
-
-def test_the_threshold_reaches_the_comparison(action, repository):
-    job = action(repository, threshold="150", build="install -D old.bench build/old.bench")
-    assert job.code == 0, job.log
 
 
 @pytest.mark.parametrize(
@@ -145,14 +174,15 @@ def test_the_threshold_reaches_the_comparison(action, repository):
         ({"base": "0" * 40}, "this event gives no base commit"),
         ({"base": "--absent"}, "the base '--absent' is not in the clone or at origin"),
         ({"benchmarks": "\n"}, "the input 'benchmarks' is empty"),
-        ({"build": "test ! -e new.bench"}, "in the head, test '!' -e new.bench exited with 1"),
+        ({"build": "test ! -e notes"}, "the build of the head failed"),
         ({"build": "cmake . && make"}, "needs a shell"),
-        ({"build": "true"}, "the build of the head made no <code>build/old.bench</code>"),
-        ({"build": "", "benchmarks": "./old.bench", "budget": "soon"}, "--budget=soon"),
+        ({"build": "true"}, "the build of the head made no build/bench"),
+        ({"budget": "soon"}, "--budget=soon"),
     ],
 )
-def test_what_goes_wrong_is_in_the_summary(action, repository, inputs, message):
-    job = action(repository, **inputs)
+def test_what_goes_wrong_is_in_the_summary(action, project, inputs, message):
+    project.commit("Document", files={"notes": ""})
+    job = action(project, **{"base": "HEAD~"} | inputs)
     assert (job.code, job.outputs["result"]) == (2, "error")
     assert message in job.summary
 

@@ -27,7 +27,7 @@ def db(tmp_path, monkeypatch):
     """A path for a history, with the working directory in no repository."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
-    monkeypatch.setattr("nvbench_like.history.add.ask_git", lambda name: None)
+    monkeypatch.setattr("nvbench_like.history.origin.ask_git", lambda name: None)
     return tmp_path / "cache" / "history.db"
 
 
@@ -394,7 +394,7 @@ def test_an_older_schema_is_migrated_and_a_newer_one_refused(cli, slowed, result
     readers = ["history", "check", "--db"], ["compare", result, "--history"]
     for command in (*readers, ["history", "add", result, "--commit", "a", "--db"]):
         code, _, err = cli(*command, slowed)
-        assert code == 2 and "schema version 2" in err and "upgrade nvbench-like" in err
+        assert code == 2 and "schema version 3" in err and "upgrade nvbench-like" in err
     assert slowed.read_bytes() == before
 
 

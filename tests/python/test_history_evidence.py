@@ -35,7 +35,7 @@ class History:
 
 @pytest.fixture
 def history(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("nvbench_like.history.add.ask_git", lambda name: None)
+    monkeypatch.setattr("nvbench_like.history.origin.ask_git", lambda name: None)
     return History(cli, tmp_path)
 
 

@@ -64,6 +64,12 @@ class Executable:
         self._flags = [*flags, "-q"] + ([] if device is None else ["-d", str(device)])
 
     @property
+    def folder(self) -> Path:
+        """Where the command runs."""
+        option, _, folder = "".join(self.argv[1:2]).partition("=")
+        return Path(folder if (self.argv[0], option) == ("env", "--chdir") else "")
+
+    @property
     def names_device(self) -> bool:
         return bool(self._given & _DEVICE_FLAGS)
 

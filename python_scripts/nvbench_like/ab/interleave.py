@@ -20,7 +20,7 @@ from nvbench_like.ab.tracing import explain_slowdowns
 from nvbench_like.errors import InputError
 from nvbench_like.verdict import tables
 from nvbench_like.verdict.changes import describe_changes
-from nvbench_like.verdict.compare import judge_series, suite_shift
+from nvbench_like.verdict.compare import judge_series, suite_shift, under_policy
 from nvbench_like.verdict.conditions import doubts
 from nvbench_like.verdict.judgement import Judgement
 from nvbench_like.verdict.model import Comparison, Shift, Verdict
@@ -149,14 +149,14 @@ def _conclude(
         notes.append(f"{cut_short} before every state was decided.")
     if profile and session.is_one_build:
         notes.append(f"Both sides are one build, so this is the noise here. {profile.describe()}")
-    return Comparison(
+    comparison = Comparison(
         rows=rows,
         evidence=f"{counted(session.rounds, 'interleaved round')} in {seconds:.1f} s",
         shifts=shifts,
         warnings=warnings,
         notes=notes,
-        strict=policy.strict,
     )
+    return under_policy(comparison, session.matches, policy)
 
 
 def _shifts(session: Session, judgement: Judgement) -> list[Shift]:

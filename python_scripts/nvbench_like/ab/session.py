@@ -1,6 +1,5 @@
 """The processes of one `ab` run, and the measurements that they have given so far."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
@@ -12,8 +11,8 @@ from nvbench_like.ab.rounds import Order
 from nvbench_like.results import Run, State
 from nvbench_like.verdict import attempts
 from nvbench_like.verdict.compare import require_overlap
-from nvbench_like.verdict.matching import Match, SuiteRun, match_states
-from nvbench_like.verdict.model import Measurement
+from nvbench_like.verdict.matching import SuiteRun, match_states
+from nvbench_like.verdict.model import Match, Measurement
 from nvbench_like.verdict.noise import Mask
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.sequential import LOOKS, Differences
@@ -88,7 +87,8 @@ class Session:
         for side, run in runs.items():
             found = {(key, state.device): state for key, state in run.keyed_states()}
             for match in due:
-                if state := found.get((match.place.key, _first(match, side).state.device)):
+                key = match.place.key if side else match.baseline_key or match.place.key
+                if state := found.get((key, _first(match, side).state.device)):
                     match.add(side, self.rounds, Measurement(run, state))
         self.rounds += 1
 
@@ -105,7 +105,8 @@ class Session:
     @property
     def has_two_files(self) -> bool:
         """Whether the sides' executables are different files, whatever those hold."""
-        return len({os.path.realpath(word) for p in self.plans for word in p.meta.argv[:1]}) > 1
+        sides = zip(self._sides, self.plans, strict=True)
+        return len({(s.folder / word).resolve() for s, p in sides for word in p.meta.argv[:1]}) > 1
 
     @property
     def is_one_build(self) -> bool:

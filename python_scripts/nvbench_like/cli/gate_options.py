@@ -6,12 +6,14 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from nvbench_like.errors import InputError
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.selection import parse_selection
 from nvbench_like.verdict.thresholds import (
     DEFAULT_PERCENT,
     Thresholds,
     parse_percent,
+    parse_rename,
     read_thresholds,
 )
 
@@ -28,7 +30,37 @@ def percent(text: str) -> float:
         raise argparse.ArgumentTypeError(str(error)) from error
 
 
+def rename_rule(text: str) -> str:
+    try:
+        return parse_rename(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
+
+
 def add_gate_options(parser: argparse.ArgumentParser) -> None:
+    group = add_judging_options(parser)
+    switches = {
+        "--ignore-devices": "compare results from different GPU models",
+        "--allow-missing": "list states that the candidate lacks, without failing",
+        "--strict": "exit 3 if a state is undecided",
+    }
+    for flag, text in switches.items():
+        group.add_argument(flag, action="store_true", help=text)
+    group.add_argument(
+        "--accept",
+        action="append",
+        default=[],
+        metavar="PATTERN<=PERCENT",
+        help="a slowdown that was meant, such as 'sort*<=10%%' or 'scan:N=2^20<=5%% REASON'",
+    )
+    group.add_argument(
+        "--commits",
+        metavar="OLD..NEW",
+        help="what the sides were built from: names both, and obeys Accept-Slowdown trailers",
+    )
+
+
+def add_judging_options(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
     group = parser.add_argument_group("what fails")
     group.add_argument(
         "--threshold",
@@ -40,14 +72,23 @@ def add_gate_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--thresholds", type=Path, metavar="TOML", help="thresholds by benchmark, state and metric"
     )
-    switches = {
-        "--ignore-devices": "compare results from different GPU models",
-        "--allow-missing": "list states that the candidate lacks, without failing",
-        "--strict": "exit 3 if a state is undecided",
-    }
-    for flag, text in switches.items():
-        group.add_argument(flag, action="store_true", help=text)
+    group.add_argument(
+        "--rename",
+        action="append",
+        default=[],
+        type=rename_rule,
+        metavar="OLD=NEW",
+        help="match a benchmark or axis that was renamed",
+    )
+    group.add_argument(
+        "--report-only",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="show BENCHMARK[:STATE], but never fail for it",
+    )
     add_selection_options(parser)
+    return group
 
 
 def add_state_filters(parser: argparse._ActionsContainer) -> None:
@@ -99,14 +140,37 @@ def selection_policy(args: argparse.Namespace) -> Policy:
     )
 
 
-def gate_policy(args: argparse.Namespace) -> Policy:
+def judging_policy(args: argparse.Namespace) -> Policy:
     thresholds = read_thresholds(args.thresholds) if args.thresholds else Thresholds()
     if args.threshold is not None:
         thresholds = replace(thresholds, threshold=args.threshold)
     return replace(
         selection_policy(args),
         thresholds=thresholds,
+        renames=args.rename,
+        report_only=args.report_only,
+    )
+
+
+def gate_policy(args: argparse.Namespace) -> Policy:
+    from nvbench_like.verdict.waivers import parse_accept
+
+    policy = replace(
+        judging_policy(args),
         ignore_devices=args.ignore_devices,
         allow_missing=args.allow_missing,
         strict=args.strict,
+        accepts=[parse_accept(text) for text in args.accept],
     )
+    return policy if args.commits is None else _with_commits(args.commits, policy)
+
+
+def _with_commits(commits: str, policy: Policy) -> Policy:
+    from nvbench_like.ab.against import between
+    from nvbench_like.repo.git import Repository
+
+    old, _, new = commits.partition("..")
+    if not (old and new) or new.startswith("."):
+        raise InputError(f"--commits needs OLD..NEW, such as main..HEAD, not {commits!r}")
+    repository = Repository.around(Path())
+    return between(repository, repository.resolve(old), repository.resolve(new), policy)

@@ -9,8 +9,15 @@ from typing import NamedTuple
 from nvbench_like.errors import InputError
 from nvbench_like.history.database import transaction
 from nvbench_like.history.namesakes import separate_namesakes, stored_namesakes
+from nvbench_like.history.origin import (
+    command_of,
+    fill_subjects,
+    repository_root,
+    resolve_branch,
+    resolve_commit,
+)
 from nvbench_like.history.rows import TIME_COLUMNS, SeriesKey, digest_of, has_times, rows_of
-from nvbench_like.repo.git import Commit, ask_git
+from nvbench_like.repo.git import Commit
 from nvbench_like.results import Run
 
 _KEY = ", ".join(SeriesKey._fields)
@@ -30,50 +37,42 @@ class Added(NamedTuple):
     copy_of: str | None
     """Another commit of the branch that has these very times."""
     has_times: bool
+    subject: str
 
 
 def add_runs(
     path: Path, runs: Sequence[Run], commit: str | None = None, branch: str | None = None
 ) -> list[Added]:
     """Adds all runs or none. A run that its commit and branch already have is left as it is."""
-    resolve = cache(_resolve)
+    resolve = cache(resolve_commit)
     commits = [resolve(run.meta.labels.get("commit") if commit is None else commit) for run in runs]
     for run in runs:
         if next(run.states(), None) is None and run.meta.tool != "nvbench_like":
             raise InputError(f"{run.path}: there is no state in this file")
+    names = (run.meta.labels.get("branch", "") if branch is None else branch for run in runs)
+    places = list(zip(runs, commits, map(cache(resolve_branch), names), strict=True))
+    root = repository_root()
     with transaction(path, create=True) as db:
-        return [
-            _add(db, run, at, run.meta.labels.get("branch", "") if branch is None else branch)
-            for run, at in zip(runs, commits, strict=True)
-        ]
+        fill_subjects(db)
+        return [_add(db, *place, root) for place in places]
 
 
-def _resolve(name: str | None) -> Commit:
-    if name is None:
-        if current := ask_git("HEAD"):
-            return current
-        raise InputError(
-            "which commit is this? The result has no `commit` label, and `git rev-parse HEAD` "
-            "fails in this folder; pass --commit"
-        )
-    if not name.strip():
-        raise InputError("the commit's name is empty")
-    return ask_git(name.strip()) or Commit(name.strip())
-
-
-def _add(db: sqlite3.Connection, run: Run, commit: Commit, branch: str) -> Added:
+def _add(db: sqlite3.Connection, run: Run, commit: Commit, branch: str, root: Path | None) -> Added:
     rows = list(rows_of(run))
     db.execute(
-        """INSERT INTO commits (name, git_time, git_depth) VALUES (?, ?, ?)
+        """INSERT INTO commits (name, git_time, git_depth, subject) VALUES (?, ?, ?, ?)
            ON CONFLICT (name) DO UPDATE SET git_time = coalesce(excluded.git_time, git_time),
-                                            git_depth = coalesce(excluded.git_depth, git_depth)""",
+                                            git_depth = coalesce(excluded.git_depth, git_depth),
+                                            subject = max(excluded.subject, subject)""",
         commit,
     )
     meta, digest = run.meta, digest_of(rows)
+    origin = meta.executable, meta.tool, meta.method, meta.cpu, command_of(meta, root)
     inserted = db.execute(
-        """INSERT OR IGNORE INTO runs (branch, commit_id, digest, executable, tool, method, cpu)
-           VALUES (?, (SELECT id FROM commits WHERE name = ?), ?, ?, ?, ?, ?)""",
-        (branch, commit.name, digest, meta.executable, meta.tool, meta.method, meta.cpu),
+        """INSERT OR IGNORE INTO runs
+           (branch, commit_id, digest, executable, tool, method, cpu, command)
+           VALUES (?, (SELECT id FROM commits WHERE name = ?), ?, ?, ?, ?, ?, ?)""",
+        (branch, commit.name, digest, *origin),
     )
     if inserted.rowcount:
         namesakes = stored_namesakes(db)
@@ -88,7 +87,15 @@ def _add(db: sqlite3.Connection, run: Run, commit: Commit, branch: str) -> Added
         separate_namesakes(db, inserted.lastrowid)
     copy_of = _other_commit_with(db, digest, commit, branch) if has_times(run) else None
     states = sum(1 for _ in run.states())
-    return Added(run.path, commit.name, states, bool(inserted.rowcount), copy_of, has_times(run))
+    return Added(
+        run.path,
+        commit.name,
+        states,
+        bool(inserted.rowcount),
+        copy_of,
+        has_times(run),
+        commit.subject,
+    )
 
 
 def _other_commit_with(

@@ -48,8 +48,17 @@ MIGRATIONS: list[list[str]] = [
             PRIMARY KEY (first_commit, last_commit, benchmark))
         """,
     ],
+    [
+        "ALTER TABLE commits ADD COLUMN subject TEXT NOT NULL DEFAULT ''",
+        # From the repository's root, for `bisect`.
+        "ALTER TABLE runs ADD COLUMN command TEXT NOT NULL DEFAULT ''",
+    ],
 ]
 """Entry N takes a file from version N to N + 1. Append; never edit a released entry."""
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(path.absolute(), timeout=_PATIENCE_SECONDS, isolation_level=None)
 
 
 @contextmanager
@@ -65,8 +74,7 @@ def transaction(
     try:
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
-        db = sqlite3.connect(path.absolute(), timeout=_PATIENCE_SECONDS, isolation_level=None)
-        with closing(db):
+        with closing(connect(path)) as db:
             db.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
             if _version(db, path) < len(MIGRATIONS):
                 # A reader that asked for the write lock now would fail at once instead of waiting.

@@ -1,9 +1,11 @@
 """Reads a history as series of times, and finds and judges their steps."""
 
+import re
+import shlex
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, NamedTuple, get_args
 
@@ -35,6 +37,8 @@ class Finding(NamedTuple):
     verdict: Verdict
     """`slower` is a new slowdown: neither accepted nor since undone."""
     note: str
+    commands: Sequence[str] = ()
+    """For a slowdown between git's commits, what measures the series from the root."""
 
     @property
     def severity(self) -> tuple[int, float]:
@@ -63,6 +67,7 @@ class Timeline:
     """Short names, oldest first."""
     full_names: Sequence[str]
     commit_ids: Sequence[int]
+    subjects: Sequence[str]
     trends: Sequence[Trend]
     """The shared one first, if there is one."""
 
@@ -93,10 +98,35 @@ def read_timelines(
 ) -> list[Timeline]:
     """The timelines of one branch, or of all."""
     with transaction(path) as db:
-        timelines = timelines_in(db, branch, threshold)
+        timelines = [_with_commands(db, each) for each in timelines_in(db, branch, threshold)]
     if not timelines:
         raise InputError(f"{path}: no state in this history has a time")
     return timelines
+
+
+def _with_commands(db: sqlite3.Connection, timeline: Timeline) -> Timeline:
+    query = """SELECT DISTINCT command, runs.executable FROM runs
+               JOIN measurements ON run_id = runs.id JOIN series ON series.id = series_id
+               WHERE branch = ? AND commit_id = ? AND tool != 'google_benchmark' AND """
+
+    def complete(finding: Finding, series: Series | None) -> Finding:
+        ends = finding.step.last_before, finding.step.first_after
+        is_in_git = all(re.fullmatch("[0-9a-f]{7,}", timeline.full_names[end]) for end in ends)
+        if finding.verdict == "faster" or not is_in_git:
+            return finding
+        column, value = ("series_id", series.id) if series else ("device", timeline.device)
+        place = timeline.branch, timeline.commit_ids[ends[1]], value
+        rows = db.execute(f"{query} {column} = ?", place)
+        # The first release stored only the executable's name.
+        return finding._replace(
+            commands=[own or shlex.quote(f"build/{name}") for own, name in rows]
+        )
+
+    trends = [
+        replace(trend, findings=[complete(finding, trend.series) for finding in trend.findings])
+        for trend in timeline.trends
+    ]
+    return replace(timeline, trends=trends)
 
 
 def timelines_in(db: sqlite3.Connection, branch: str | None, threshold: float) -> list[Timeline]:
@@ -112,7 +142,7 @@ def _timelines_of(
     db: sqlite3.Connection, branch: str, series: dict[int, Series], threshold: float
 ) -> Iterator[Timeline]:
     commits = commits_of(db, branch)
-    ids = list(commits)
+    ids, subjects = list(commits), dict(db.execute("SELECT id, subject FROM commits"))
     series_ids, table, means = _log_times(db, branch, ids)
     rows_by_device = defaultdict(list)
     for row, series_id in enumerate(series_ids):
@@ -126,7 +156,9 @@ def _timelines_of(
         trends = list(_trends(on_device, table[cells], means[cells], accepted, threshold))
         own = [ids[column] for column in columns]
         names = [commits[commit] for commit in own]
-        yield Timeline(branch, device, short_names(names), names, own, trends)
+        yield Timeline(
+            branch, device, short_names(names), names, own, [subjects[c] for c in own], trends
+        )
 
 
 def _trends(

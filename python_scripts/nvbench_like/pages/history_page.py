@@ -24,19 +24,21 @@ from nvbench_like.pages.page import pack, render
 from nvbench_like.pages.steps import (
     STEP_COLUMNS,
     WHOLE_SUITE,
+    bisect_commands,
     coverage_notes,
     finding_cell,
     name_of,
+    new_bisect_commands,
     step_cells,
     time_cell,
 )
-from nvbench_like.pages.tables import EMPTY, MARKS
+from nvbench_like.pages.tables import EMPTY, MARKS, without_empty_columns
 from nvbench_like.text.phrases import format_change
 
 _CHARTS_IN_VIEW = 4
 
 
-def history_page(timelines: Sequence[Timeline]) -> str:
+def history_page(timelines: Sequence[Timeline], build: str) -> str:
     details: list[Detail] = []
     views: list[View] = []
     steps: list[tuple[Finding, TableRow]] = []
@@ -44,7 +46,7 @@ def history_page(timelines: Sequence[Timeline]) -> str:
         benchmarks = defaultdict(list)
         for index, trend in enumerate(timeline.trends, len(details)):
             title = name_of(trend) + (f", {timeline.title}" if len(timelines) > 1 else "")
-            details.append(_detail(title, timeline, number, trend))
+            details.append(_detail(title, timeline, number, trend, build))
             benchmarks[trend.series.title if trend.series else WHOLE_SUITE].append((trend, index))
             for finding in trend.findings:
                 cells = [Cell(title), *step_cells(timeline, trend, finding)]
@@ -55,9 +57,14 @@ def history_page(timelines: Sequence[Timeline]) -> str:
     overview = View(
         "Steps",
         note="A band marks the commits that may have caused a step." if rows else "None was found.",
-        messages=[Message(note, "doubt") for note in coverage_notes(timelines)],
+        messages=[
+            *(Message(note, "doubt") for note in coverage_notes(timelines)),
+            *_bisect_messages(new_bisect_commands(timelines, build)[:_CHARTS_IN_VIEW]),
+        ],
         trends=list(worst)[:_CHARTS_IN_VIEW],
-        table=Table("Worst first", [Column("State"), *STEP_COLUMNS], rows) if rows else None,
+        table=without_empty_columns(Table("Worst first", [Column("State"), *STEP_COLUMNS], rows))
+        if rows
+        else None,
     )
     page = Page(
         title="Benchmark history",
@@ -80,7 +87,7 @@ def _tiles(timelines: Sequence[Timeline], findings: Sequence[Finding]) -> list[T
     ]
 
 
-def _detail(title: str, timeline: Timeline, number: int, trend: Trend) -> Detail:
+def _detail(title: str, timeline: Timeline, number: int, trend: Trend, build: str) -> Detail:
     bands = [_band(f.step, format_change(f.step.change), f.verdict) for f in trend.findings]
     if trend.series:
         shared = timeline.trends[0].findings if timeline.trends[0].series is None else ()
@@ -89,7 +96,13 @@ def _detail(title: str, timeline: Timeline, number: int, trend: Trend) -> Detail
     else:
         line = TrendLine(number, pack(np.expm1(trend.log_times)), "%", bands)
     rows = [TableRow(step_cells(timeline, trend, finding)) for finding in trend.findings]
-    return Detail(title, trend=line, tables=[Table("Steps", STEP_COLUMNS, rows)] if rows else [])
+    tables = [without_empty_columns(Table("Steps", STEP_COLUMNS, rows))] if rows else []
+    commands = [line for each in trend.findings for line in bisect_commands(timeline, each, build)]
+    return Detail(title, messages=_bisect_messages(commands), trend=line, tables=tables)
+
+
+def _bisect_messages(commands: Sequence[str]) -> list[Message]:
+    return [Message("\n".join(["To confirm and locate:", *commands]))] if commands else []
 
 
 def _band(step: Step, label: str, verdict: str) -> Spec:

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from nvbench_like.explain.roofline import Peaks
 from nvbench_like.pages.figures import warning_text
@@ -59,10 +59,14 @@ def results_csv(runs: Sequence[Run]) -> str:
     axes = {name for run in runs for state in run.states() for name in state.axis_values}
     keys = dict.fromkeys([*FIXED_KEYS, *(key for record in records for key in record)])
     columns = sorted(keys, key=lambda key: (key not in FIXED_KEYS, key not in {*FIXED_KEYS, *axes}))
+    return csv_text(columns, ([record.get(key) for key in columns] for record in records))
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     output = io.StringIO()
     writer = csv.writer(output)
     writer.writerow(map(_inert, columns))
-    writer.writerows([_inert(record.get(key)) for key in columns] for record in records)
+    writer.writerows(map(_inert, row) for row in rows)
     return output.getvalue()
 
 

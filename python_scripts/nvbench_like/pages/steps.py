@@ -26,6 +26,7 @@ STEP_COLUMNS = [
     Column("Commits"),
     *(Column(name, True) for name in ("Before", "After", "Change")),
     Column("Note"),
+    Column("Subject"),
 ]
 
 
@@ -55,7 +56,22 @@ def step_cells(timeline: Timeline, trend: Trend, finding: Finding) -> list[Cell]
         time_cell(trend, step.after),
         Cell(format_change(step.change), step.change),
         Cell("; ".join(filter(None, notes))),
+        Cell("" if step.gradual else timeline.subjects[step.at]),
     ]
+
+
+def bisect_commands(timeline: Timeline, finding: Finding, build: str) -> list[str]:
+    good, bad = (
+        timeline.commits[at] for at in (finding.step.last_before, finding.step.first_after)
+    )
+    start = "nvbench-like", "bisect", good, bad, "--build", build
+    return [shlex.join([*start, command]) for command in finding.commands]
+
+
+def new_bisect_commands(timelines: Sequence[Timeline], build: str) -> list[str]:
+    """Of the new slowdowns, worst first. One serves all the states that share it."""
+    found = ((each, finding) for each in timelines for _, finding in each.new_slowdowns())
+    return list(dict.fromkeys(line for pair in found for line in bisect_commands(*pair, build)))
 
 
 def finding_cell(finding: Finding) -> Cell:
@@ -103,7 +119,9 @@ def _all_clear(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
     )
 
 
-def check_lines(timelines: Sequence[Timeline], lapses: Sequence[Lapse], db: Path) -> Iterator[str]:
+def check_lines(
+    timelines: Sequence[Timeline], lapses: Sequence[Lapse], db: Path, build: str
+) -> Iterator[str]:
     for timeline in timelines:
         series = len(_lengths(timeline))
         commits = counted(len(timeline.commits), "commit")
@@ -123,13 +141,17 @@ def check_lines(timelines: Sequence[Timeline], lapses: Sequence[Lapse], db: Path
     # A creep's whole range would also accept every other step in it.
     commits = timeline.commits[step.first_after] if step.gradual else timeline.range_of(step)
     yield f"{counted(len(slowdowns), 'new slowdown')}."
+    if commands := new_bisect_commands(timelines, build):
+        yield "To confirm and locate:"
+        yield from (printable(f"  {command}") for command in commands)
     yield printable(
-        "Confirm one with `nvbench-like ab`. If it is intended: "
+        "Confirm one with `nvbench-like ab`. " * (not commands)
+        + "If it is intended: "
         + shlex.join(["nvbench-like", "history", "accept", "--db", str(db), commits])
     )
 
 
-def check_json(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
+def check_json(timelines: Sequence[Timeline], lapses: Sequence[Lapse], build: str) -> str:
     steps = [
         {
             "branch": timeline.branch,
@@ -146,6 +168,8 @@ def check_json(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
             "first_after": timeline.full_names[finding.step.first_after],
             "gradual": finding.step.gradual,
             "note": finding.note,
+            "subject": timeline.subjects[finding.step.at],
+            "bisect": bisect_commands(timeline, finding, build),
         }
         for timeline in timelines
         for trend, finding in timeline.findings()

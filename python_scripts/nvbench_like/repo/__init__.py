@@ -1,1 +1,1 @@
-"""Git repositories, through git's own commands."""
+"""The user's git repository: its commits, and built checkouts of them."""

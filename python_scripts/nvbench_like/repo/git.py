@@ -1,9 +1,19 @@
-"""What git knows of a commit."""
+"""A repository, and what git knows of its commits."""
 
 import re
-import shutil
 import subprocess
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
+
+from nvbench_like.errors import InputError
+from nvbench_like.programs.command import Finished
+
+ELSEWHERE = [
+    f"--unset=GIT_{name}"
+    for name in ("DIR", "WORK_TREE", "INDEX_FILE", "COMMON_DIR", "OBJECT_DIRECTORY", "PREFIX")
+]
+"""Options of `env`. In a hook these variables would point git at the user's tree and index."""
 
 _BUILD_NUMBER = re.compile("[0-9]{1,6}")
 """Git would take one for the start of some commit's hash. It abbreviates to 7 digits or more."""
@@ -13,22 +23,78 @@ class Commit(NamedTuple):
     name: str
     git_time: int | None = None
     git_depth: int | None = None
+    subject: str = ""
+
+
+class Repository(NamedTuple):
+    root: Path
+    environment: Sequence[str] = ()
+    """Arguments of `env` for each call of git."""
+
+    @classmethod
+    def around(cls, folder: Path, environment: Sequence[str] = ()) -> "Repository":
+        done = cls(folder, environment).attempt("rev-parse", "--show-toplevel")
+        if done.code:
+            raise InputError(f"this needs a git repository, but git says: {done.err.strip()}")
+        return cls(Path(done.out.removesuffix("\n")), environment)
+
+    def at(self, folder: Path) -> "Repository":
+        """Another checkout, or a submodule."""
+        return Repository(folder, [*ELSEWHERE, *self.environment])
+
+    def attempt(self, *arguments: str) -> Finished:
+        git = ["git", "--no-optional-locks", "-C", str(self.root), "-c", "log.showSignature=false"]
+        argv = ["env", *self.environment, *git, *arguments]
+        done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        texts = (each.decode(errors="replace") for each in (done.stdout, done.stderr))
+        return Finished(["git", *arguments], done.returncode, *texts)
+
+    def git(self, *arguments: str) -> str:
+        done = self.attempt(*arguments)
+        if done.code:
+            raise done.failure()
+        return done.out.rstrip("\n")
+
+    @property
+    def is_shallow(self) -> bool:
+        return self.git("rev-parse", "--is-shallow-repository") == "true"
+
+    def find(self, name: str) -> str | None:
+        """The full hash of the commit with this name."""
+        if "\0" in name or name.startswith(("-", "^")):
+            return None
+        done = self.attempt("rev-parse", "--verify", "--quiet", f"{name}^{{commit}}")
+        return None if done.code else done.out.strip()
+
+    def resolve(self, name: str) -> str:
+        if commit := self.find(name):
+            return commit
+        hint = f"; try origin/{name}" if self.find(f"origin/{name}") else self.shallow_hint()
+        raise InputError(f"git knows no commit {name!r} in {self.root}{hint}")
+
+    def merge_base(self, first: str, second: str) -> str:
+        done = self.attempt("merge-base", self.resolve(first), self.resolve(second))
+        if done.code:
+            raise InputError(f"{first} and {second} have no common ancestor{self.shallow_hint()}")
+        return done.out.strip()
+
+    def parents(self, commit: str) -> list[str]:
+        """Even those that a shallow clone lacks."""
+        header = self.git("cat-file", "commit", commit).partition("\n\n")[0]
+        return re.findall(r"(?m)^parent (\w+)$", header)
+
+    def subject(self, commit: str) -> str:
+        return self.git("log", "-1", "--format=%s", commit, "--")
+
+    def shallow_hint(self) -> str:
+        return "; this clone is shallow, so run `git fetch --unshallow`" * self.is_shallow
 
 
 def ask_git(name: str) -> Commit | None:
     """The commit that the working directory's repository has under this name, by its full hash."""
-    if _BUILD_NUMBER.fullmatch(name):
+    here = Repository(Path())
+    if _BUILD_NUMBER.fullmatch(name) or not (full := here.find(name)):
         return None
-    full = _git("rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}")
-    if not full or not (time := _git("log", "-1", "--no-show-signature", "--format=%ct", full)):
-        return None
-    is_whole = _git("rev-parse", "--is-shallow-repository") == "false"
-    depth = _git("rev-list", "--count", full) if is_whole else None
-    return Commit(full, int(time), int(depth) if depth else None)
-
-
-def _git(*arguments: str) -> str:
-    if not shutil.which("git") or any("\0" in argument for argument in arguments):
-        return ""
-    done = subprocess.run(["git", *arguments], capture_output=True, text=True, errors="replace")
-    return done.stdout.strip() if done.returncode == 0 else ""
+    time, _, subject = here.git("log", "-1", "--format=%ct %s", full, "--").partition(" ")
+    depth = None if here.is_shallow else int(here.git("rev-list", "--count", full, "--"))
+    return Commit(full, int(time), depth, subject)

@@ -53,7 +53,9 @@ def _explanations(comparison: Comparison) -> list[str]:
 
 
 def _is_notable(row: Row) -> bool:
-    return row.fails or row.verdict in ("failed", "missing", "suspect", "faster")
+    return (
+        row.fails or bool(row.waiver) or row.verdict in ("failed", "missing", "suspect", "faster")
+    )
 
 
 def _table(rows: Sequence[Row], room: int) -> tuple[list[str], int, int]:

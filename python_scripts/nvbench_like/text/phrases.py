@@ -1,10 +1,11 @@
 """The numbers, cells and sentences that the formats share."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from nvbench_like.verdict.model import Change, Comparison, Row, Shift, Verdict
+from nvbench_like.verdict.model import VERDICTS, Change, Comparison, Revision, Row, Shift, Verdict
 from nvbench_like.words import counted
 
 _DECIMAL = ("", "K", "M", "G", "T", "P")
@@ -85,6 +86,11 @@ def shift_label(shift: Shift) -> str:
     return printable(shift.kind if shift.device == "host" else f"{shift.kind} on {shift.device}")
 
 
+def revision_label(revision: Revision) -> str:
+    edits = " (with uncommitted edits)" * revision.is_edited
+    return printable(f"{revision.commit[:12]} {revision.subject}{edits}")
+
+
 def row_cells(row: Row, every_metric: bool = False) -> Iterator[Cells]:
     """The state's line, then a line for each of its other metrics that changed."""
     cells = Cells(row.verdict, benchmark_label(row), printable(row.state.name))
@@ -114,7 +120,13 @@ def headline(comparison: Comparison) -> str:
     names: dict[Verdict, str] = {}
     if not any(row.fails for row in comparison.rows if row.verdict == "failed"):
         names["failed"] = "failed on both sides"
-    counts = [f"{count:,} {names.get(v, v)}" for v, count in comparison.counts.items()]
+    kinds = Counter((row.verdict, row.waiver) for row in comparison.rows)
+    counts = [
+        f"{count:,} {verdict} but {waiver}"
+        if waiver
+        else f"{count:,} {names.get(verdict, verdict)}"
+        for (verdict, waiver), count in sorted(kinds.items(), key=lambda k: VERDICTS.index(k[0][0]))
+    ]
     if any(shift.fails for shift in comparison.shifts):
         counts.insert(0, "the suite as a whole is slower")
     cleared, due = comparison.cleared
@@ -134,6 +146,8 @@ def summary_lines(comparison: Comparison) -> list[str]:
             "Smallest slowdown that would be flagged 19 times in 20, in the median state: "
             f"{format_change(resolution).removeprefix('+')}."
         )
+    for side, revision in zip(("Baseline", "Candidate"), comparison.revisions or (), strict=False):
+        lines.append(f"{side}: {revision_label(revision)}")
     return [*lines, *comparison.notes]
 
 

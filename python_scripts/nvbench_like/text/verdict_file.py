@@ -11,6 +11,7 @@ from nvbench_like.verdict.explanation import Explanation
 from nvbench_like.verdict.model import Change, Comparison, Row
 
 FORMAT = 1
+_SIDES = "baseline", "candidate"
 
 
 def render_json(comparison: Comparison) -> str:
@@ -32,6 +33,11 @@ def render_json(comparison: Comparison) -> str:
             }
             for shift in comparison.shifts
         ],
+        "commits": comparison.revisions
+        and {
+            side: {"commit": commit, "subject": subject, "edited": is_edited}
+            for side, (commit, subject, is_edited) in zip(_SIDES, comparison.revisions, strict=True)
+        },
         "warnings": comparison.warnings,
         "states": [_state(row) for row in comparison.rows],
     }
@@ -46,6 +52,7 @@ def _state(row: Row) -> dict[str, object]:
         "state": state.name,
         **_change(row.deciding or unmeasured),
         "fails": row.fails,
+        "waiver": row.waiver,
         "note": row.note,
         "file": row.file,
         "device": row.device,

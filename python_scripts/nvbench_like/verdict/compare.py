@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from statistics import median
 
 import numpy as np
+from msgspec.structs import replace
 
 from nvbench_like.errors import InputError
 from nvbench_like.verdict import tables
@@ -18,15 +19,17 @@ from nvbench_like.verdict.judgement import (
     chance_of_each,
     slow_bound,
 )
-from nvbench_like.verdict.matching import Match, SuiteRun, describe, match_states
-from nvbench_like.verdict.model import Comparison, Shift, Verdict
+from nvbench_like.verdict.matching import SuiteRun, describe, match_states
+from nvbench_like.verdict.model import Comparison, Match, Shift, Verdict
 from nvbench_like.verdict.noise import Variance
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.profile import Profile
+from nvbench_like.verdict.renames import idle_renames, rename_hints
 from nvbench_like.verdict.rows import make_rows
 from nvbench_like.verdict.separate import Group, judge_group
 from nvbench_like.verdict.series import Series, collect_series
 from nvbench_like.verdict.spikes import FEWEST_RUNS, judge_against_history
+from nvbench_like.verdict.waivers import idle_waivers, waived_shift
 from nvbench_like.words import counted
 
 _ENOUGH_RUNS = 5
@@ -57,13 +60,27 @@ def compare_runs(
     rows = make_rows(matches, series, describe_changes(series, judgement, advise), policy)
     runs = len(baseline), len(candidate)
     evidence = f"{counted(runs[0], 'run')} against {runs[1]}"
-    return Comparison(
+    comparison = Comparison(
         rows=rows,
         evidence=evidence + (", with a noise profile" if profile else ""),
         shifts=shifts,
         warnings=warnings,
         notes=_notes(sum(runs), bool(known.dof.any()), any(row.undecided for row in rows)),
+    )
+    return under_policy(comparison, matches, policy)
+
+
+def under_policy(comparison: Comparison, matches: Sequence[Match], policy: Policy) -> Comparison:
+    """With what the policy says of the comparison as a whole."""
+    warnings = [*policy.warnings, *comparison.warnings, *rename_hints(matches)]
+    warnings += [*idle_renames(matches, policy.renames), *idle_waivers(comparison.rows, policy)]
+    return replace(
+        comparison,
+        shifts=[waived_shift(shift, comparison.rows) for shift in comparison.shifts],
+        warnings=warnings,
         strict=policy.strict,
+        is_in_doubt=policy.is_in_doubt,
+        revisions=policy.revisions,
     )
 
 
@@ -126,7 +143,9 @@ def require_overlap(matches: Sequence[Match], series: Sequence[Series], where: s
     if not common:
         by_file = any(match.place.file for match in matches)
         hint = "; the files of folders are paired by name" if by_file else ""
-        raise InputError(f"{where} have no state in common{hint}")
+        raise InputError(
+            "\n".join([f"{where} have no state in common{hint}", *rename_hints(matches)])
+        )
     measured = [m for m in common if any(state.status == "ok" for _, state in m.baseline)]
     if any(state.has_failed for match in measured for _, state in match.candidate):
         return

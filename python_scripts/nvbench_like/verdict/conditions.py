@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from nvbench_like.verdict.differences import clock_words, unlike_clocks
-from nvbench_like.verdict.matching import Match
-from nvbench_like.verdict.model import Measurement
+from nvbench_like.verdict.model import Match, Measurement
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.series import Series
 from nvbench_like.words import counted
@@ -18,6 +17,8 @@ def doubts(matches: Sequence[Match], series: Sequence[Series], policy: Policy) -
 def _idle_rules(series: Sequence[Series], policy: Policy) -> Iterator[str]:
     thresholds = policy.thresholds
     compared = [(s.match.candidate[-1].state, s.metric) for s in series] if thresholds.rules else []
+    renamed = [s for s in series if s.match.baseline_key]
+    compared += [(s.match.baseline[-1].state, s.metric) for s in renamed]
     used = {id(thresholds.rule_for(*each)) for each in compared}
     for number, rule in enumerate(thresholds.rules, 1):
         if id(rule) not in used:

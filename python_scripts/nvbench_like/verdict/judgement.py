@@ -13,6 +13,8 @@ SLOWER, SUSPECT, UNSURE, FASTER, SAME = (
 )
 BLATANT = float(np.log(1.1)) - 1e-9
 """On thin evidence a slowdown is only suspect, unless it is this large."""
+LARGEST_DRIFT = 0.03
+"""The most that a whole suite may move between runs and still be put down to the machine."""
 MEAN_FLOOR = 0.05
 """The lowest threshold of a mean that is judged beside a typical time."""
 _MEANS_SHARE = 0.1

@@ -3,15 +3,15 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from nvbench_like.errors import InputError
 from nvbench_like.results import Run, StateKey, read_run, result_files
-from nvbench_like.verdict.model import Measurement
+from nvbench_like.verdict.model import Match, Measurement, Place
 from nvbench_like.verdict.policy import Policy
+from nvbench_like.verdict.renames import join_renamed, join_reshaped
 
 HOST = "host"
 
@@ -34,30 +34,6 @@ class SuiteRun(Struct, frozen=True):
         return cls(path, [read_run(file) for file in result_files(path)], path.is_dir())
 
 
-class Place(NamedTuple):
-    """What a state must share with another to be compared with it."""
-
-    file: str
-    device: str
-    """The model, because a device's index changes from one machine to the next."""
-    key: StateKey
-    ordinal: int
-    """Tells apart the same state on several devices of one model."""
-
-
-class Match(Struct):
-    place: Place
-    baseline: list[Measurement] = []
-    candidate: list[Measurement] = []
-    baseline_runs: list[int] = []
-    candidate_runs: list[int] = []
-    """Which of its side's runs each measurement is from."""
-
-    def add(self, is_candidate: bool, suite_run: int, measurement: Measurement) -> None:
-        (self.candidate if is_candidate else self.baseline).append(measurement)
-        (self.candidate_runs if is_candidate else self.baseline_runs).append(suite_run)
-
-
 def match_states(
     baseline: Sequence[SuiteRun], candidate: Sequence[SuiteRun], policy: Policy
 ) -> list[Match]:
@@ -67,6 +43,7 @@ def match_states(
     policy.selection.check(states, describe(baseline, candidate))
     by_file = all(suite_run.is_folder for suite_run in suite_runs)
     by_position = policy.baseline_devices or policy.candidate_devices
+    renames = policy.all_renames if candidate else ()
     matches: dict[Place, Match] = {}
     for is_candidate, side in enumerate((baseline, candidate)):
         chosen = policy.candidate_devices if is_candidate else policy.baseline_devices
@@ -76,10 +53,24 @@ def match_states(
                 _aliases(suite_runs[0], suite_run, policy) if candidate and not by_position else {}
             )
             for place, measurement in _places(suite_run, by_file, aliases, devices):
-                if policy.selection.admits(measurement.state):
+                if renames or policy.selection.admits(measurement.state):
                     match = matches.get(place) or matches.setdefault(place, Match(place))
                     match.add(bool(is_candidate), number, measurement)
-    return list(matches.values())
+    found = list(matches.values())
+    if renames:
+        found = [match for match in join_renamed(found, renames) if _is_selected(match, policy)]
+    return join_reshaped(found, renames)
+
+
+def _is_selected(match: Match, policy: Policy) -> bool:
+    """By either name of its benchmark, and the new names of its axes."""
+    state, key = (match.candidate or match.baseline)[0].state, match.place.key
+    names = {key.benchmark, (match.baseline_key or key).benchmark}
+    values = state.axis_values if match.candidate else dict(key.axis_values)
+    return any(
+        policy.selection.admits(replace(state, benchmark=name, axis_values=values))
+        for name in names
+    )
 
 
 def match_reruns(suite_runs: Sequence[SuiteRun], policy: Policy) -> list[Match]:

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, get_args
 
 from msgspec import Struct
 
-from nvbench_like.results import Run, State, metric_label
+from nvbench_like.results import Run, State, StateKey, metric_label
 from nvbench_like.verdict.explanation import Explanation
 
 Verdict = Literal[
@@ -23,6 +23,40 @@ class Measurement(NamedTuple):
 
     run: Run
     state: State
+
+
+class Place(NamedTuple):
+    """What a state must share with another to be compared with it."""
+
+    file: str
+    device: str
+    """The model, because a device's index changes from one machine to the next."""
+    key: StateKey
+    ordinal: int
+    """Tells apart the same state on several devices of one model."""
+
+
+class Match(Struct):
+    place: Place
+    baseline: list[Measurement] = []
+    candidate: list[Measurement] = []
+    baseline_runs: list[int] = []
+    candidate_runs: list[int] = []
+    """Which of its side's runs each measurement is from."""
+    baseline_key: StateKey | None = None
+    """Where the baseline knows the state by another name."""
+    renamed_by: list[str] = []
+
+    def add(self, is_candidate: bool, suite_run: int, measurement: Measurement) -> None:
+        (self.candidate if is_candidate else self.baseline).append(measurement)
+        (self.candidate_runs if is_candidate else self.baseline_runs).append(suite_run)
+
+
+class Revision(NamedTuple):
+    commit: str
+    subject: str
+    is_edited: bool = False
+    """With uncommitted edits."""
 
 
 class Change(Struct, frozen=True):
@@ -73,6 +107,8 @@ class Row(Struct, frozen=True):
     """The change of the 90th percentile of the headline time, where both sides have samples."""
     explanation: Explanation | None = None
     """Of a slower state on a GPU."""
+    waiver: Literal["", "accepted", "report-only"] = ""
+    """Why it does not fail, despite its verdict."""
 
     @property
     def state(self) -> State:
@@ -115,12 +151,18 @@ class Comparison(Struct, frozen=True):
     strict: bool = False
     is_in_doubt: bool = False
     """A warning says that the sides may have run the same code, so no pass is earned."""
+    revisions: tuple[Revision, Revision] | None = None
+    """Of the baseline and the candidate."""
 
     @property
     def cleared(self) -> tuple[int, int]:
-        """How many states were shown to be no slower, of those that the baseline could judge."""
+        """How many states were shown to be no slower than is accepted, of those that could be."""
         due = [row for row in self.rows if row.undecided or row.verdict not in ("new", "skipped")]
-        cleared = sum(row.verdict in ("same", "faster") for row in due)
+        due = [row for row in due if row.waiver != "report-only"]
+        cleared = sum(
+            row.verdict in ("same", "faster") or bool(row.waiver and not row.undecided)
+            for row in due
+        )
         return 0 if self.is_in_doubt else cleared, len(due)
 
     @property

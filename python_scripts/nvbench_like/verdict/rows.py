@@ -16,10 +16,10 @@ from nvbench_like.verdict.findings import (
     one_sided,
     remarks,
 )
-from nvbench_like.verdict.matching import Match
-from nvbench_like.verdict.model import VERDICTS, Change, Measurement, Row, Verdict
+from nvbench_like.verdict.model import VERDICTS, Change, Match, Measurement, Row, Verdict
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.series import Series
+from nvbench_like.verdict.waivers import waived
 
 _SAMPLES_FOR_TAIL = 10
 
@@ -30,12 +30,18 @@ def make_rows(
     """Worst first. `changes` has an entry for each of `series`."""
     own: dict[int, list[Change]] = {}
     for each, change in zip(series, changes, strict=True):
-        so_far = own.setdefault(id(each.match), [])
-        # A mean comes right after its typical time, and is of interest only where it says more.
-        if not each.is_guard or _is_worse(change.verdict, so_far[-1].verdict):
-            so_far.append(change)
+        own.setdefault(id(each.match), []).append(change)
     rows = (_row(match, own.get(id(match), []), policy) for match in matches)
     return sorted((row for row in rows if row), key=_rank)
+
+
+def _telling(changes: Sequence[Change]) -> list[Change]:
+    """A mean comes right after its typical time, and is of interest only where it says more."""
+    return [
+        change
+        for position, change in enumerate(changes)
+        if not change.is_guard or _is_worse(change.verdict, changes[position - 1].verdict)
+    ]
 
 
 def _is_worse(verdict: Verdict, other: Verdict) -> bool:
@@ -50,7 +56,8 @@ def _rank(row: Row) -> tuple[bool, bool, int, float]:
     return not row.fails, not row.undecided, VERDICTS.index(row.verdict), size
 
 
-def _row(match: Match, changes: Sequence[Change], policy: Policy) -> Row | None:
+def _row(match: Match, every_change: Sequence[Change], policy: Policy) -> Row | None:
+    changes = _telling(every_change)
     before, after = ([state for _, state in side] for side in (match.baseline, match.candidate))
     old, new = ([state for state in side if state.status == "ok"] for side in (before, after))
     findings = list(failure(before, after))
@@ -65,6 +72,8 @@ def _row(match: Match, changes: Sequence[Change], policy: Policy) -> Row | None:
     verdict, notes = findings[0].verdict, [each.note for each in findings]
     if changes:
         notes += remarks(before, after, changes[0], verdict)
+    if match.baseline_key and before and after:
+        notes.append(f"was {before[0].benchmark} {before[0].name}".strip())
     row = Row(
         verdict,
         match.baseline,
@@ -75,6 +84,7 @@ def _row(match: Match, changes: Sequence[Change], policy: Policy) -> Row | None:
         undecided=not findings[0].fails and any(each.undecided for each in findings),
         file=match.place.file,
     )
+    row = waived(row, findings, every_change, policy)
     has_tail = changes and len({state.headline for state in old + new}) == 1
     return replace(row, tail=_tail_change(row)) if has_tail else row
 

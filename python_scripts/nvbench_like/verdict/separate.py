@@ -8,6 +8,7 @@ from nvbench_like.verdict import noise
 from nvbench_like.verdict.judgement import (
     BLATANT,
     FASTER,
+    LARGEST_DRIFT,
     SAME,
     SLOWER,
     SUSPECT,
@@ -20,7 +21,6 @@ from nvbench_like.verdict.judgement import (
 )
 from nvbench_like.verdict.noise import SUITE_SIZE, Floats, Mask, Variance, t_above
 
-_LARGEST_DRIFT = 0.03
 _SMALL_SUITE_SIZE = 3
 _SMALL_SUITE_DRIFT = 0.01
 """A few states may well all be slower, so less of what they share is put down to the machine."""
@@ -86,7 +86,7 @@ def judge_group(group: Group) -> Outcome:
 
 
 def drift_limit(group: Group) -> float:
-    return float(np.log1p(max(_LARGEST_DRIFT, float(np.median(group.threshold)))))
+    return float(np.log1p(max(LARGEST_DRIFT, float(np.median(group.threshold)))))
 
 
 def judge_changes(

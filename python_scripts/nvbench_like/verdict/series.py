@@ -12,8 +12,7 @@ from nvbench_like.results import CPU, State, Time, metric_kind, metric_label
 from nvbench_like.verdict.counters import is_higher_better, named_counters
 from nvbench_like.verdict.differences import work_ratio
 from nvbench_like.verdict.judgement import MEAN_FLOOR
-from nvbench_like.verdict.matching import Match
-from nvbench_like.verdict.model import Measurement
+from nvbench_like.verdict.model import Match, Measurement
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.thresholds import names_metric
 from nvbench_like.words import suggestion
@@ -134,6 +133,10 @@ def is_wanted(metric: str, policy: Policy) -> bool:
     return any(names_metric(name, metric) for name in policy.metrics)
 
 
+def _former(match: Match) -> State | None:
+    return match.baseline[-1].state if match.baseline_key else None
+
+
 def _times(
     match: Match, sides: Sequence[Sequence[State]], policy: Policy, unused: set[tuple[str, str]]
 ) -> Iterator[Series]:
@@ -145,7 +148,7 @@ def _times(
         if not (baseline and is_wanted(metric, policy)):
             continue
         unused -= {("--metric", name) for name in policy.metrics if names_metric(name, metric)}
-        threshold = policy.thresholds.fraction(sides[1][-1], metric)
+        threshold = policy.thresholds.fraction(sides[1][-1], metric, _former(match))
         if any(time.typical is None for time in baseline + candidate):
             yield Series(match, metric, "mean", threshold, work_ratio=ratio)
             continue
@@ -165,6 +168,6 @@ def _counters(
                 unused.discard(("--counter", request))
                 if tag not in done:
                     done.add(tag)
-                    threshold = policy.thresholds.fraction(state, tag)
+                    threshold = policy.thresholds.fraction(state, tag, _former(match))
                     higher = is_higher_better(request, summary, tool)
                     yield Series(match, tag, "counter", threshold, summary.hint, higher)

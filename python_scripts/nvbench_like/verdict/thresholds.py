@@ -45,6 +45,12 @@ def parse_percent(value: float | str) -> float:
     return percent
 
 
+def parse_rename(rule: str) -> str:
+    if not re.search(r"\S\s*=\s*\S", rule):
+        raise ValueError(f"a rename is OLD=NEW, not {rule!r}")
+    return rule
+
+
 class Rule(Struct, frozen=True, forbid_unknown_fields=True):
     threshold: float | str
     benchmark: str = "*"
@@ -67,18 +73,27 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
 
     threshold: float | str = DEFAULT_PERCENT
     rules: Sequence[Rule] = field(default=(), name="rule")
+    rename: Sequence[str] = ()
+    report_only: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         parse_percent(self.threshold)
+        for rule in self.rename:
+            parse_rename(rule)
 
-    def fraction(self, state: State, metric: str) -> float:
-        return parse_percent((self.rule_for(state, metric) or self).threshold) / 100
+    def fraction(self, state: State, metric: str, former: State | None = None) -> float:
+        """A renamed state keeps the rule of its `former` name, if that is the earlier one."""
+        names = (state, former or state)
+        covering = (rule for rule in self.rules if any(rule.covers(s, metric) for s in names))
+        return parse_percent((next(covering, None) or self).threshold) / 100
 
     def rule_for(self, state: State, metric: str) -> Rule | None:
         return next((rule for rule in self.rules if rule.covers(state, metric)), None)
 
     def as_toml(self) -> str:
         lines = [f"threshold = {parse_percent(self.threshold)}"]
+        for key, texts in (("rename", self.rename), ("report_only", self.report_only)):
+            lines += [f"{key} = {msgspec.json.encode(texts).decode()}"] * bool(texts)
         for rule in self.rules:
             lines += ["", "[[rule]]"]
             fields = msgspec.structs.asdict(rule) | {"threshold": parse_percent(rule.threshold)}

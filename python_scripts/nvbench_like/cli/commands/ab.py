@@ -1,7 +1,6 @@
 """`nvbench-like ab`: verdicts from two executables, run in turn."""
 
 import argparse
-import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
@@ -9,14 +8,14 @@ from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.gate_options import EXIT_CODES, add_gate_options, gate_policy
+from nvbench_like.cli.interleaving import add_round_options, narrator
 from nvbench_like.cli.outputs import (
     add_output_options,
     check_outputs,
     write_outputs,
 )
 from nvbench_like.errors import InputError
-
-_LONGEST_BUDGET = 1e7
+from nvbench_like.verdict.policy import Policy
 
 
 def add_parser(subparsers: Subparsers) -> None:
@@ -25,40 +24,70 @@ def add_parser(subparsers: Subparsers) -> None:
         help="find slowdowns by running two executables in turn: the gate for CI",
         description="Runs fresh processes of both commands in turn, and reruns the undecided "
         "states for at most 32 rounds. Given one build twice, it reports this machine's noise.",
+        usage="%(prog)s [options] BASELINE CANDIDATE\n"
+        "       %(prog)s [options] --against REF --build CMD COMMAND",
         epilog=EXIT_CODES,
     )
+    add_options(parser)
+    parser.set_defaults(run=run)
+
+
+def add_options(parser: argparse.ArgumentParser) -> None:
     for side in ("baseline", "candidate"):
+        # With nargs="?", an option could not stand between the two.
         parser.add_argument(
             side, metavar=side.upper(), help=f"the {side}'s executable and arguments, in quotes"
-        )
+        ).required = False
     parser.add_argument(
-        "-d", "--device", type=int, metavar="N", help="the GPU to run on (default: the first)"
+        "--against",
+        metavar="REF",
+        help="build the merge base of REF and HEAD, and the working tree; run COMMAND in each",
     )
-    parser.add_argument(
-        "--budget", type=_seconds, metavar="SECONDS", help="stop after this long (default: never)"
-    )
+    parser.add_argument("--build", metavar="CMD", help="the shell command that builds at each root")
+    add_round_options(parser)
     parser.add_argument(
         "--save-profile",
         type=Path,
         metavar="FILE",
         help="run every state for at least 10 rounds, and save its noise for `compare --profile`",
     )
-    parser.add_argument("--seed", type=int, help="fixes the order in which the sides run")
-    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
     add_gate_options(parser)
     add_output_options(parser)
-    parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
+    from nvbench_like.ab.against import built_sides
+    from nvbench_like.repo.build import Build
+
+    _check_sides(args)
+    policy = gate_policy(args)
+    check_outputs(args, [args.thresholds], [args.save_profile])
+    if args.against is None:
+        return judge(args, args.baseline, args.candidate, policy)
+    build, say = Build.in_shell(args.build), narrator(args.quiet)
+    with built_sides(args.against, build, args.baseline, policy, say) as sides:
+        return judge(args, *sides)
+
+
+def _check_sides(args: argparse.Namespace) -> None:
+    if args.against is None:
+        if args.candidate is None or args.build is not None:
+            raise InputError("give BASELINE CANDIDATE, or --against REF --build CMD COMMAND")
+    elif args.build is None:
+        raise InputError("--against needs --build CMD; give `true` if there is nothing to build")
+    elif args.baseline is None or args.candidate is not None:
+        raise InputError("--against takes one COMMAND, with its arguments in the same quotes")
+    elif args.commits is not None:
+        raise InputError("--against knows its commits; drop --commits")
+
+
+def judge(args: argparse.Namespace, baseline: str, candidate: str, policy: Policy) -> int:
     from nvbench_like.ab.interleave import Request, interleave
     from nvbench_like.verdict.profile import write_profile
 
-    policy = gate_policy(args)
-    check_outputs(args, [args.thresholds], [args.save_profile])
     request = Request(
-        args.baseline,
-        args.candidate,
+        baseline,
+        candidate,
         args.device,
         args.budget,
         args.seed,
@@ -75,18 +104,6 @@ def run(args: argparse.Namespace) -> int:
     if outcome.interrupted:
         raise KeyboardInterrupt
     return outcome.comparison.exit_code
-
-
-def _seconds(text: str) -> float:
-    try:
-        seconds = float(text)
-    except ValueError:
-        seconds = math.nan
-    if not 0 < seconds <= _LONGEST_BUDGET:
-        raise argparse.ArgumentTypeError(
-            f"needs a number of seconds above 0 and up to {_LONGEST_BUDGET:,.0f}, not {text!r}"
-        )
-    return seconds
 
 
 @contextmanager

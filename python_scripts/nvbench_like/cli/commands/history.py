@@ -3,13 +3,17 @@
 import argparse
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.gate_options import percent
+from nvbench_like.cli.history_upkeep import add_upkeep_actions
 from nvbench_like.cli.outputs import check_writable, show
 from nvbench_like.verdict.thresholds import DEFAULT_PERCENT
 from nvbench_like.words import counted
+
+_USUAL_BUILD = "cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build -j 4"
 
 
 def add_parser(subparsers: Subparsers) -> None:
@@ -39,7 +43,15 @@ def add_parser(subparsers: Subparsers) -> None:
         "-o", "--output", type=Path, default=Path("history.html"), help="default: history.html"
     )
 
+    add_upkeep_actions(partial(_action, actions))
+
     for reader in (check, report):
+        reader.add_argument(
+            "--build",
+            default=_USUAL_BUILD,
+            metavar="CMD",
+            help="for the `bisect` command beside a step (default: CMake's, in build/)",
+        )
         reader.add_argument("--branch", help="only this branch (default: each by itself)")
     for finder in (check, accept, report):
         finder.add_argument(
@@ -74,7 +86,7 @@ def _add(args: argparse.Namespace) -> int:
     runs = [read_run(file) for path in args.files for file in result_files(path)]
     for added in add_runs(args.db, runs, args.commit, args.branch):
         outcome = f"added {counted(added.states, 'state')}" if added.is_new else "already there"
-        print(printable(f"{added.path}: {outcome} at {added.commit}"))
+        print(printable(f"{added.path}: {outcome} at {added.commit} {added.subject}".rstrip()))
         if not added.has_times:
             print(printable(f"warning: no state in {added.path} has a time"), file=sys.stderr)
         if added.copy_of is not None:
@@ -92,9 +104,9 @@ def _check(args: argparse.Namespace) -> int:
     check_writable([args.json], [args.db])
     timelines = read_timelines(args.db, args.branch, args.threshold)
     lapses = read_lapses(args.db, args.branch)
-    show("\n".join([*check_lines(timelines, lapses, args.db), ""]))
+    show("\n".join([*check_lines(timelines, lapses, args.db, args.build), ""]))
     if args.json:
-        write_text(args.json, check_json(timelines, lapses))
+        write_text(args.json, check_json(timelines, lapses, args.build))
     return int(any(timeline.new_slowdowns() for timeline in timelines))
 
 
@@ -112,6 +124,7 @@ def _report(args: argparse.Namespace) -> int:
     from nvbench_like.pages.history_page import history_page
 
     check_writable([args.output], [args.db])
-    write_text(args.output, history_page(read_timelines(args.db, args.branch, args.threshold)))
+    timelines = read_timelines(args.db, args.branch, args.threshold)
+    write_text(args.output, history_page(timelines, args.build))
     print(args.output)
     return 0

@@ -1,0 +1,1 @@
+"""Finds the commits that made states slower."""

@@ -1,0 +1,172 @@
+"""From a good and a bad commit to the commits that are to blame."""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from nvbench_like.bisect.bench import Bench
+from nvbench_like.bisect.search import Level, Search
+from nvbench_like.errors import InputError
+from nvbench_like.repo.git import Repository
+from nvbench_like.verdict.model import Change, Comparison, Revision, Row
+
+_SHARE_TO_EXPLAIN = 0.8
+
+
+class Slowdown(NamedTuple):
+    """How one state changed from one commit to another."""
+
+    state: int
+    """Its position in `Located.slower`."""
+    change: Change
+    is_whole: bool = True
+    """Whether it is most of the change from the good commit to the bad one."""
+
+
+class Culprit(NamedTuple):
+    commits: Sequence[Revision]
+    """Oldest first. There are several if all but the last could not be measured."""
+    slowdowns: Sequence[Slowdown]
+    """Confirmed against the commit before."""
+    merge: Revision | None = None
+    """The merge that brought it in."""
+
+
+class Located(NamedTuple):
+    whole: Comparison
+    """Of the bad commit with the good one."""
+    slower: Sequence[Row]
+    culprits: Sequence[Culprit]
+    """Oldest first."""
+    explained: set[int]
+    """The states whose slowdown comes from one of the culprits."""
+    spread: set[int]
+    """Those whose slowdown comes from several commits. The rest are too small to locate."""
+
+
+def line_of(repository: Repository, good: str, bad: str) -> list[str]:
+    """The commits from `good` to `bad`, through first parents wherever those lead to `good`."""
+    first, last = repository.resolve(good), repository.resolve(bad)
+    if first == last:
+        raise InputError(f"{good} and {bad} are the same commit")
+    listing = repository.git("rev-list", "--ancestry-path", "--parents", f"{first}..{last}", "--")
+    parents = {commit: rest for commit, *rest in map(str.split, listing.splitlines())}
+    if last not in parents:
+        hint = repository.shallow_hint() or "; GOOD is the older, or use their `git merge-base`"
+        raise InputError(f"{good} is not an ancestor of {bad}{hint}")
+    line = [last]
+    while line[-1] != first:
+        line.append(next(each for each in parents[line[-1]] if each in parents or each == first))
+    return line[::-1]
+
+
+def locate(repository: Repository, line: Sequence[str], bench: Bench) -> Located:
+    whole = bench.compare(line[0], line[-1])
+    slower = [row for row in whole.rows if row.verdict == "slower" and not row.waiver]
+    slower = [row for row in slower if row.deciding and _level(row.deciding)]
+    finder = _Finder(repository, bench, slower)
+    totals = finder.slowdowns(whole, range(len(slower)))
+    culprits = list(finder.culprits(line, totals))
+    parts = [each for culprit in culprits for each in culprit.slowdowns]
+    explained = {each.state for each in parts if each.is_whole}
+    spread = (finder.divided | {each.state for each in parts}) - explained
+    return Located(whole, slower, culprits, explained, spread)
+
+
+class _Finder:
+    def __init__(self, repository: Repository, bench: Bench, slower: Sequence[Row]) -> None:
+        self._repository, self._bench, self._slower = repository, bench, slower
+        self._numbers = {name: n for n, row in enumerate(slower) for name in _names(row)}
+        self.divided: set[int] = set()
+
+    def culprits(self, line: Sequence[str], totals: Sequence[Slowdown]) -> Iterator[Culprit]:
+        def probe(position: int, states: Sequence[int]) -> dict[int, Level]:
+            return _levels(self._measure(line[0], line[position], states))
+
+        search = Search(len(line) - 1, _levels(totals), probe)
+        self.divided |= search.divided
+        total_of = {each.state: each for each in totals}
+        for (before, after), own in groupby(sorted(search.stretches), key=lambda each: each[:2]):
+            states = [state for stretch in own for state in stretch.states]
+            # The search chose the largest of noisy rises, so only a new measurement can confirm.
+            measured = (
+                totals if len(line) == 2 else self._measure(line[before], line[after], states)
+            )
+            confirmed = [
+                each._replace(is_whole=_explains(each.change, total_of[each.state]))
+                for each in measured
+                if each.change.verdict == "slower"
+            ]
+            if confirmed:
+                yield from self._blame(line[before : after + 1], confirmed)
+
+    def slowdowns(self, comparison: Comparison, states: Sequence[int]) -> list[Slowdown]:
+        """In the metric that made each state slower."""
+        found = {}
+        for row in comparison.rows:
+            state = next((self._numbers[name] for name in _names(row) & self._numbers.keys()), -1)
+            is_due = state in states and row.verdict != "failed"
+            if is_due and (change := _like(row.changes, self._slower[state].deciding)):
+                found[state] = Slowdown(state, change)
+        return [found[state] for state in sorted(found)]
+
+    def _blame(self, stretch: Sequence[str], slowdowns: Sequence[Slowdown]) -> Iterator[Culprit]:
+        """A merge is to blame only for what its branch does not show by itself."""
+        commits = [Revision(each, self._repository.subject(each)) for each in stretch[1:]]
+        branches = [each for each in self._repository.parents(stretch[-1]) if each != stretch[0]]
+        for tip in branches if len(stretch) == 2 else ():
+            fork = self._repository.attempt("merge-base", stretch[0], tip).out.strip()
+            if not slowdowns or fork in ("", tip):
+                continue
+            is_whole = {each.state: each.is_whole for each in slowdowns}
+            on_branch = [
+                each._replace(is_whole=is_whole[each.state])
+                for each in self._measure(fork, tip, list(is_whole))
+                if each.change.verdict == "slower"
+            ]
+            for culprit in self.culprits(line_of(self._repository, fork, tip), on_branch):
+                yield culprit._replace(merge=commits[-1])
+                found = {each.state for each in culprit.slowdowns}
+                slowdowns = [each for each in slowdowns if each.state not in found]
+        if slowdowns:
+            yield Culprit(commits, slowdowns)
+
+    def _measure(self, before: str, after: str, states: Sequence[int]) -> list[Slowdown]:
+        rows = [self._slower[state] for state in states]
+        ids = {side[0].state.id for row in rows for side in (row.baseline, row.candidate)}
+        try:
+            comparison = self._bench.compare(before, after, sorted(ids) if all(ids) else ())
+        except InputError as error:
+            self._bench.say(f"stepping over {after[:10]}: {str(error).splitlines()[0]}")
+            return []
+        return self.slowdowns(comparison, states)
+
+
+def _names(row: Row) -> set[object]:
+    """A renamed state has two."""
+    sides = filter(None, (row.baseline, row.candidate))
+    return {(side[0].state.benchmark, side[0].state.name) for side in sides}
+
+
+def _like(changes: Sequence[Change], wanted: Change | None) -> Change | None:
+    """A mean is listed only where it says more than the typical time, which else stands for it."""
+    alike = [each for each in changes if wanted and each.metric == wanted.metric]
+    return (alike[-1] if wanted and wanted.is_guard else alike[0]) if alike else None
+
+
+def _level(change: Change) -> Level | None:
+    if change.change is None or change.change <= -1:
+        return None
+    value = math.log1p(change.change)
+    return Level(value, math.inf if change.high is None else math.log1p(change.high) - value)
+
+
+def _levels(slowdowns: Sequence[Slowdown]) -> dict[int, Level]:
+    return {each.state: level for each in slowdowns if (level := _level(each.change))}
+
+
+def _explains(part: Change, whole: Slowdown) -> bool:
+    own, total = _level(part) or Level(), _level(whole.change) or Level()
+    doubt = min(math.hypot(own.margin, total.margin), total.value / 5)
+    return whole.is_whole and own.value + doubt >= _SHARE_TO_EXPLAIN * total.value

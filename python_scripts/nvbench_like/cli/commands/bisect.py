@@ -1,0 +1,65 @@
+"""`nvbench-like bisect`: the commit that made states slower."""
+
+import argparse
+from pathlib import Path
+
+from nvbench_like.cli.commands import Subparsers
+from nvbench_like.cli.gate_options import add_judging_options, judging_policy
+from nvbench_like.cli.interleaving import add_round_options, narrator
+from nvbench_like.cli.outputs import show
+from nvbench_like.errors import InputError
+
+FOUND, NOTHING_SLOWER, NOT_ONE_COMMIT = 0, 1, 3
+
+
+def add_parser(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "bisect",
+        help="find the commit that made benchmarks slower",
+        description="Finds the states that are slower at BAD than at GOOD, and measures only those "
+        "on the commits between. Builds in checkouts of its own.",
+        epilog="Exits 0 if it names a first slow commit; 1 if nothing is slower; 2 for bad input; "
+        "3 if the slowdown is spread, too small to locate, or among commits that do not build.",
+    )
+    parser.add_argument("good", metavar="GOOD", help="a commit that is fast")
+    parser.add_argument("bad", metavar="BAD", help="a later commit that is slow")
+    parser.add_argument(
+        "command", metavar="COMMAND", help="the executable and arguments, from the root, in quotes"
+    )
+    parser.add_argument(
+        "--build", required=True, metavar="CMD", help="a shell command, run at each commit's root"
+    )
+    add_round_options(parser)
+    add_judging_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from nvbench_like.ab.against import doubted
+    from nvbench_like.ab.interleave import Request
+    from nvbench_like.bisect.bench import Bench
+    from nvbench_like.bisect.locate import line_of, locate
+    from nvbench_like.programs.command import split_command
+    from nvbench_like.repo.build import Build, refuse_fixed_program
+    from nvbench_like.repo.checkout import kept_checkouts, kept_folder
+    from nvbench_like.repo.git import Repository
+    from nvbench_like.text.bisection import bisection_lines
+    from nvbench_like.text.phrases import printable
+
+    policy, say = judging_policy(args), narrator(args.quiet)
+    repository, command = Repository.around(Path()), split_command(args.command)
+    refuse_fixed_program(repository.root, command)
+    line = line_of(repository, args.good, args.bad)
+    request = Request("", "", args.device, args.budget, args.seed)
+    with kept_checkouts(repository) as checkouts:
+        say(f"checkouts are kept in {kept_folder(repository)}; `nvbench-like clean` removes them")
+        bench = Bench(checkouts, Build.in_shell(args.build), command, request, policy, say)
+        located = locate(repository, line, bench)
+        if not located.slower:
+            for doubt in doubted(policy, checkouts[0].root, checkouts[1].root, command).warnings:
+                raise InputError(doubt)
+    show("".join(f"{printable(line)}\n" for line in bisection_lines(located)))
+    alone = {s.state for c in located.culprits if len(c.commits) == 1 for s in c.slowdowns}
+    if not located.slower:
+        return NOTHING_SLOWER
+    return FOUND if alone & located.explained else NOT_ONE_COMMIT

@@ -1,0 +1,40 @@
+"""What `ab` and `bisect` share."""
+
+import argparse
+import math
+import sys
+from collections.abc import Callable
+
+from nvbench_like.text.phrases import printable
+
+_LONGEST_BUDGET = 1e7
+
+
+def add_round_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "-d", "--device", type=int, metavar="N", help="the GPU to run on (default: the first)"
+    )
+    parser.add_argument(
+        "--budget",
+        type=_seconds,
+        metavar="SECONDS",
+        help="stop a comparison after this long (default: never)",
+    )
+    parser.add_argument("--seed", type=int, help="fixes the order in which the sides run")
+    parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+
+
+def narrator(quiet: bool) -> Callable[[str], None]:
+    return lambda words: None if quiet else print(printable(words), file=sys.stderr, flush=True)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not 0 < seconds <= _LONGEST_BUDGET:
+        raise argparse.ArgumentTypeError(
+            f"needs a number of seconds above 0 and up to {_LONGEST_BUDGET:,.0f}, not {text!r}"
+        )
+    return seconds

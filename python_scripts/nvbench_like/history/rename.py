@@ -1,0 +1,76 @@
+"""Renames a benchmark or an axis throughout a history, so that its series go on."""
+
+import json
+import re
+import sqlite3
+from pathlib import Path
+
+from nvbench_like.errors import InputError
+from nvbench_like.history.database import transaction
+from nvbench_like.history.rows import SeriesKey
+from nvbench_like.words import suggestion
+
+_KEY = ", ".join(SeriesKey._fields)
+_MARKS = ", ".join("?" for _ in SeriesKey._fields)
+
+
+def rename(path: Path, rule: str) -> int:
+    """`rule` is `OLD=NEW`. Returns the number of series that changed."""
+    with transaction(path, write=True) as db:
+        rows = db.execute(f"SELECT id, state, {_KEY} FROM series")
+        series = [(number, state, SeriesKey(*key)) for number, state, *key in rows]
+        names = {n for *_, key in series for n in (key.benchmark, *json.loads(key.axis_values))}
+        readings = [(rule[: at.start()], rule[at.end() :]) for at in re.finditer(r"\s*=\s*", rule)]
+        old, new = next((pair for pair in reversed(readings) if pair[0] in names), readings[0])
+        if old not in names:
+            raise InputError(
+                f"the history has no benchmark or axis {old!r}{suggestion(old, names)}"
+            )
+        count = 0
+        for number, state, key in series:
+            renamed, state = _renamed(key, state, old, new)
+            if renamed != key:
+                _move(db, number, renamed, state)
+                count += 1
+        for prefix in {"", *(f"{key.executable}: " for *_, key in series)}:
+            update = "UPDATE OR REPLACE accepted SET benchmark = ? WHERE benchmark = ?"
+            db.execute(update, (prefix + new, prefix + old))
+        return count
+
+
+def _renamed(key: SeriesKey, state: str, old: str, new: str) -> tuple[SeriesKey, str]:
+    if key.benchmark == old:
+        # Google Benchmark's names start with the benchmark.
+        name = new + state.removeprefix(old) if state.partition("/")[0] == old else state
+        return key._replace(benchmark=new), name
+    values = json.loads(key.axis_values)
+    if old not in values or old == new:
+        return key, state
+    if new in values:
+        raise InputError(f"{key.benchmark} has both the axes {old!r} and {new!r}")
+    values[new] = values.pop(old)
+    name = re.sub(rf"(?<![^ /]){re.escape(old)}(?=[=:])", lambda _: new, state, count=1)
+    return key._replace(axis_values=json.dumps(values, sort_keys=True)), name
+
+
+def _move(db: sqlite3.Connection, number: int, key: SeriesKey, state: str) -> None:
+    """Joins the series that already has this key, unless the two ran side by side."""
+    found = db.execute(f"SELECT id FROM series WHERE ({_KEY}) = ({_MARKS})", key).fetchone()
+    if not found:
+        update = f"UPDATE series SET ({_KEY}, state) = ({_MARKS}, ?) WHERE id = ?"
+        db.execute(update, (*key, state, number))
+        return
+    # CROSS JOIN makes SQLite look each run up by the primary key, and not scan all measurements.
+    runs = "runs CROSS JOIN measurements ON run_id = runs.id AND series_id = ?"
+    commits = f"SELECT branch, commit_id FROM {runs}"
+    if db.execute(f"{commits} INTERSECT {commits}", (number, *found)).fetchone():
+        raise InputError(
+            f"{key.benchmark} [{state}] was measured under both names at one commit, so they are "
+            "not one series; `history remove` takes out runs that should not be there"
+        )
+    db.execute(
+        """UPDATE measurements SET series_id = ?
+           WHERE series_id = ? AND run_id IN (SELECT id FROM runs)""",
+        (*found, number),
+    )
+    db.execute("DELETE FROM series WHERE id = ?", (number,))

@@ -1,0 +1,104 @@
+"""The commits that a GitHub job compares, in the shallow clone that actions/checkout leaves."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from nvbench_like.errors import InputError
+from nvbench_like.repo.changes import is_cut_off
+from nvbench_like.repo.git import Repository
+from nvbench_like.repo.submodules import submodule_paths
+
+_USUAL_DEPTH = 100
+
+
+def trusted(workspace: Path, scratch: Path) -> Repository:
+    """In a container the clone has another owner, and actions/checkout trusts it only for itself.
+
+    The setting is in a file because git drops `-c` when it reads a submodule's copy.
+    """
+    file = scratch / "gitconfig"
+    plain = Repository(scratch)
+    home = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git/config"), "~/.gitconfig"
+    for usual in [own] if (own := os.environ.get("GIT_CONFIG_GLOBAL")) else home:
+        plain.git("config", f"--file={file}", "--add", "include.path", str(usual))
+    repository = Repository(workspace, [f"GIT_CONFIG_GLOBAL={file}"])
+
+    def trust(tree: Repository) -> None:
+        plain.git("config", f"--file={file}", "--add", "safe.directory", str(tree.root))
+        plain.git("config", f"--file={file}", "--add", "safe.directory", str(tree.root / ".git"))
+        folder = tree.attempt("rev-parse", "--absolute-git-dir").out.strip()
+        plain.git("config", f"--file={file}", "--add", "safe.directory", folder or str(tree.root))
+        for path in submodule_paths(tree):
+            inner = (tree.root / path).resolve()
+            if tree.root in inner.parents and (inner / ".git").exists():
+                trust(tree.at(inner))
+
+    trust(repository)
+    return Repository.around(workspace, repository.environment)
+
+
+def commits_to_compare(repository: Repository, base: str, head: str) -> tuple[str, str]:
+    """From the inputs; the event stands in for an empty `base`."""
+    path = os.environ.get("GITHUB_EVENT_PATH")
+    event = json.loads(Path(path).read_bytes()) if path else {}
+    head = _fetched(repository, "head", head)
+    if request := event.get("pull_request"):
+        return _base_of_request(repository, request, base, head), head
+    base = base or event.get("merge_group", {}).get("base_sha") or event.get("before") or ""
+    return _fetched(repository, "base", base), head
+
+
+def fetch_range(repository: Repository, base: str, head: str, key: str) -> None:
+    """As much history as it takes to tell which commits with such a trailer are in the range."""
+    _deepen(repository, f"--deepen={_USUAL_DEPTH}", base, head)
+    has_trailer = repository.git("rev-list", "-i", "-F", f"--grep={key}", f"{base}..{head}", "--")
+    if has_trailer or is_cut_off(repository, base, head):
+        _deepen(repository, "--unshallow", base, head)
+
+
+def _base_of_request(
+    repository: Repository, request: Mapping[str, Any], base: str, head: str
+) -> str:
+    """GitHub merges a request into the tip of its branch, which may be newer than `base.sha`."""
+    tip, parents = request.get("head", {}).get("sha"), repository.parents(head)
+    is_target = os.environ.get("GITHUB_EVENT_NAME") == "pull_request_target"
+    is_jobs_own = head == os.environ.get("GITHUB_SHA") != tip and not is_target
+    is_merge = len(parents) == 2 and (parents[1] == tip or is_jobs_own)
+    if is_target and not (is_merge or head == tip):
+        raise InputError(
+            f"pull_request_target checks out the default branch, so the head {head[:10]} lacks the "
+            "change; use the event pull_request, or set the input 'head' to the request's"
+        )
+    if base or is_merge:
+        return _fetched(repository, "base", base or parents[0])
+    branch = _fetched(repository, "base", request.get("base", {}).get("sha", ""))
+    _deepen(repository, "--unshallow", branch, head)
+    return repository.merge_base(branch, head)
+
+
+def _fetched(repository: Repository, side: str, name: str) -> str:
+    if not name.strip("0"):  # The first push of a branch has a `before` of zeros.
+        raise InputError(f"this event gives no {side} commit; set the input '{side}'")
+    if commit := repository.find(name):
+        return commit
+    try:
+        if ":" in name:
+            raise InputError("a name has no colon")  # git would read it as a ref to overwrite.
+        depth = ["--depth=1"] * repository.is_shallow
+        repository.git(
+            "fetch", "--no-tags", "--no-recurse-submodules", *depth, "--", "origin", name
+        )
+    except InputError as error:
+        raise InputError(
+            f"the {side} {name!r} is not in the clone or at origin: {error}"
+        ) from error
+    return repository.resolve("FETCH_HEAD")
+
+
+def _deepen(repository: Repository, how: str, *commits: str) -> None:
+    """Whatever needs the history says so if this fails, as it does without credentials."""
+    if repository.is_shallow:
+        repository.attempt("fetch", "--no-tags", "--no-recurse-submodules", how, "origin", *commits)

@@ -1,0 +1,165 @@
+"""Joins states that only the baseline has to states that only the candidate has.
+
+States that match as they stand are never parted, so no rename can hide a slowdown in them. A rule
+is read against the names at hand, which may themselves hold `=` or brackets.
+"""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from difflib import SequenceMatcher
+
+from nvbench_like.results import Value
+from nvbench_like.verdict.model import Match, Place
+
+_Values = tuple[tuple[str, Value], ...]
+_LIKE_ENOUGH = 0.75
+_MOST_HINTS = 5
+
+
+def join_renamed(matches: Sequence[Match], rules: Sequence[str]) -> list[Match]:
+    new = {match.place: match for match in matches if not match.baseline}
+    files = {place.file for place in new}
+    axes: defaultdict[str, set[str]] = defaultdict(set)
+    for place in new:
+        axes[place.key.benchmark] |= dict(place.key.axis_values).keys()
+    for match in (match for match in matches if not match.candidate):
+        place, key = match.place, match.place.key
+        benchmark = _renamed(match, key.benchmark, rules, axes)
+        names = axes.get(benchmark, set()) - dict(key.axis_values).keys()
+        values = {_renamed(match, name, rules, names): value for name, value in key.axis_values}
+        file = _renamed(match, place.file, rules, files)
+        if match.renamed_by and len(values) == len(key.axis_values):
+            renamed = key._replace(benchmark=benchmark, axis_values=tuple(sorted(values.items())))
+            match.place, match.baseline_key = place._replace(file=file, key=renamed), key
+            if counterpart := new.pop(match.place, None):
+                _join(match, counterpart)
+    return [match for match in matches if match.baseline or match.candidate]
+
+
+def join_reshaped(matches: Sequence[Match], rules: Sequence[str]) -> list[Match]:
+    """Where a benchmark gained or lost axes, and each state has just one counterpart."""
+    for old, new in _leftovers(matches).values():
+        for pair in _pairs(old, new, rules) or ():
+            _join(*pair)
+    return [match for match in matches if match.baseline or match.candidate]
+
+
+def idle_renames(matches: Sequence[Match], rules: Sequence[str]) -> Iterator[str]:
+    used = {rule for match in matches for rule in match.renamed_by}
+    for rule in (rule for rule in rules if rule not in used):
+        yield f"{_flag(rule)} has no effect: it joins only what is missing to what is new."
+
+
+def rename_hints(matches: Sequence[Match]) -> list[str]:
+    """How to match what went missing, where something like it is new."""
+    hints = [*_benchmark_hints(matches)]
+    for place, (old, new) in _leftovers(matches).items():
+        hints += _axis_hints(place.key.benchmark, old, new)
+    return list(dict.fromkeys(hints))[:_MOST_HINTS]
+
+
+def _renamed(match: Match, name: str, rules: Sequence[str], present: Container[str]) -> str:
+    for rule in rules:
+        for at in (at for at, letter in enumerate(rule) if letter == "="):
+            if rule[:at].strip() == name and rule[at + 1 :].strip() in present:
+                match.renamed_by.append(rule)
+                return rule[at + 1 :].strip()
+    return name
+
+
+def _join(old: Match, new: Match) -> None:
+    new.baseline, new.baseline_runs, old.baseline = old.baseline, old.baseline_runs, []
+    new.baseline_key = old.baseline_key or old.place.key
+    new.renamed_by += old.renamed_by
+
+
+def _leftovers(matches: Sequence[Match]) -> dict[Place, tuple[list[Match], list[Match]]]:
+    """The states that lack a side, of each benchmark on each device that has both kinds."""
+    groups: defaultdict[Place, tuple[list[Match], list[Match]]] = defaultdict(lambda: ([], []))
+    for match in matches:
+        if bool(match.baseline) != bool(match.candidate):
+            whole = match.place._replace(key=match.place.key._replace(axis_values=(), repeat=0))
+            groups[whole][bool(match.candidate)].append(match)
+    return {place: sides for place, sides in groups.items() if all(sides)}
+
+
+def _axes(side: Sequence[Match]) -> set[str]:
+    return {name for match in side for name, _ in match.place.key.axis_values}
+
+
+def _only(match: Match, axes: set[str]) -> _Values:
+    return tuple(pair for pair in match.place.key.axis_values if pair[0] in axes)
+
+
+def _pairs(
+    old: Sequence[Match], new: Sequence[Match], rules: Sequence[str]
+) -> list[tuple[Match, Match]] | None:
+    """None unless axes were only added or only removed, and no state has a choice."""
+    gone, added = _axes(old) - _axes(new), _axes(new) - _axes(old)
+    if bool(gone) == bool(added):
+        return None
+    chosen = [match for match in (new if added else old) if _pin(match, gone, added) in rules]
+    for match in chosen:
+        match.renamed_by.append(_pin(match, gone, added))
+    sides = (old, chosen or new) if added else (chosen or old, new)
+    shared = _axes(old) & _axes(new)
+    before, after = ({(_only(m, shared), m.place.key.repeat): m for m in side} for side in sides)
+    if (len(before), len(after)) != tuple(map(len, sides)):
+        return None
+    return [(match, after[key]) for key, match in before.items() if key in after]
+
+
+def _pin(match: Match, gone: set[str], added: set[str]) -> str:
+    """The rule that chooses this state's values of the axes that only its side has."""
+    name = match.place.key.benchmark
+    values = " ".join(f"{axis}={value}" for axis, value in _only(match, gone | added))
+    return f"{name}={name}[{values}]" if added else f"{name}[{values}]={name}"
+
+
+def _flag(rule: str) -> str:
+    return f"--rename {shlex.quote(rule)}"
+
+
+def _axis_hints(name: str, old: Sequence[Match], new: Sequence[Match]) -> Iterator[str]:
+    gone, added = _axes(old) - _axes(new), _axes(new) - _axes(old)
+    if gone and added:
+        for axis in sorted(gone):
+            values = {value for match in old for _, value in _only(match, {axis})}
+            overlaps = {
+                other: len(values & {value for m in new for _, value in _only(m, {other})})
+                for other in sorted(added)
+            }
+            like = max(overlaps, key=lambda other: (overlaps[other], _likeness(axis, other)))
+            flag = _flag(f"{axis}={like}")
+            yield f"If the axis {axis} of {name} is now {like}, match them with {flag}"
+    elif (gone or added) and _pairs(old, new, ()) is None:
+        flag = _flag(_pin((new if added else old)[0], gone, added))
+        yield (
+            f"{name} {'gained' if added else 'lost'} the axis {', '.join(sorted(gone | added))}, "
+            f"so several states could match. Choose the value that the other side has, as in {flag}"
+        )
+
+
+def _benchmark_hints(matches: Sequence[Match]) -> Iterator[str]:
+    sides: list[defaultdict[str, set[_Values]]] = [defaultdict(set), defaultdict(set)]
+    kept = {match.place.key.benchmark for match in matches if match.baseline and match.candidate}
+    for match in (match for match in matches if match.place.key.benchmark not in kept):
+        sides[bool(match.candidate)][match.place.key.benchmark].add(match.place.key.axis_values)
+    new = {name: states for name, states in sides[1].items() if name not in sides[0]}
+    for name, states in sides[0].items():
+        if new and name not in sides[1]:
+            scores = {each: _likeness(name, each) + _overlap(states, new[each]) for each in new}
+            if scores[like := max(scores, key=scores.__getitem__)] >= _LIKE_ENOUGH:
+                del new[like]
+                yield f"If {name} is now {like}, match them with {_flag(f'{name}={like}')}"
+
+
+def _likeness(first: str, second: str) -> float:
+    return SequenceMatcher(None, first.lower(), second.lower()).ratio()
+
+
+def _overlap(first: set[_Values], second: set[_Values]) -> float:
+    """Of the axes' values, whatever the axes are called. Having none says little."""
+    old, new = ({value for state in side for _, value in state} for side in (first, second))
+    return len(old & new) / min(len(old), len(new)) if old and new else 0.5 * (old == new)

@@ -1,0 +1,205 @@
+"""`ab --against`, in real repositories."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from projects import BENCH, BUILD, Project, source
+from stand_in_bench import wait_until
+
+
+@pytest.fixture
+def against(cli, project, tmp_path):
+    def run(ref, *flags, build=BUILD, command=BENCH):
+        file = tmp_path / "verdicts.json"
+        outcome = cli("ab", "--against", ref, "--build", build, command, "--json", file, *flags)
+        if outcome.code != 2:
+            run.report = json.loads(file.read_text())
+            run.verdicts = {each["state"]: each["verdict"] for each in run.report["states"]}
+        return outcome
+
+    return run
+
+
+def kept(project):
+    return project.root / ".git/nvbench-like/base" / project.root.name
+
+
+def test_judges_the_tree_as_it_stands_against_the_merge_base(against, project, tmp_path):
+    base = project.git("rev-parse", "HEAD")
+    project.commit("Slow N=1 down on main", 100, 150)
+    project.git("checkout", "--quiet", "-b", "topic", base)
+    head = project.commit("Speed <b>N=0</b> up", 80)
+    (project.root / "cost.c").write_text("stashed")
+    project.git("stash", "--quiet")
+    (project.root / "cost.c").write_text("staged")
+    project.git("add", ".")
+    (project.root / "cost.c").write_text(source(80, 120))
+    (project.root / "folder").mkdir()
+    os.chdir("folder")
+    before = project.snapshot()
+    reports = {name: tmp_path / name for name in ("markdown", "junit", "html")}
+
+    code, out, err = against("main", *(f"--{name}={path}" for name, path in reports.items()))
+
+    assert code == 1 and against.verdicts == {"N=0": "faster", "N=1": "slower", "N=2": "same"}
+    assert project.snapshot() == before
+    assert str(kept(project)) in err and "nvbench-like clean" in err
+    assert "with uncommitted edits" in out and "Warning" not in out
+    assert [side["commit"] for side in against.report["commits"].values()] == [base, head]
+    for text in out, reports["markdown"].read_text(), reports["junit"].read_text():
+        assert f"{base[:12]} Start" in text and head[:12] in text
+    assert "<b>" not in reports["markdown"].read_text()
+
+
+def test_the_checkout_and_its_build_are_kept_until_cleaned(against, project, cli):
+    assert against("HEAD", "--strict").code == 0
+    (kept(project) / "build/witness").touch()
+    project.commit("Slow down", 120)
+    assert against("HEAD", "--strict").code == 0, "the kept build did not follow the commit"
+    assert (kept(project) / "build/witness").exists()
+    assert against("HEAD~", build=f"{BUILD} -O3").code == 1
+    assert not (kept(project) / "build/witness").exists(), "another build's output was reused"
+    assert str(kept(project)) in cli("clean").out
+    assert not (project.root / ".git/nvbench-like").exists() and project.worktrees() == 0
+
+
+def test_a_copied_repository_leaves_the_original_alone(against, project, tmp_path):
+    against("HEAD")
+    first = project.git("worktree", "list")
+    copy = Project(shutil.copytree(project.root, tmp_path / "copy" / project.root.name))
+    os.chdir(copy.root)
+    copy.commit("Slow down", 120)
+    assert against("HEAD").code == 0
+    assert project.git("worktree", "list") == first
+
+
+def test_a_hooks_variables_do_not_lead_into_the_users_index(against, project, monkeypatch):
+    project.commit("Slow down", 120)
+    before = project.snapshot()
+    monkeypatch.setenv("GIT_INDEX_FILE", str(project.root / ".git/index"))
+    assert against("HEAD").code == 0 and against("HEAD~").code == 1
+    assert project.snapshot() == before
+
+
+def test_submodules_come_from_the_users_copy_and_a_dirty_one_is_named(against, project):
+    shutil.rmtree(project.with_submodule().root)
+    assert against("HEAD", "--strict").code == 0
+    Project(project.root / "third party").commit("Slow", files={"cost.h": "#define COST 120\n"})
+    project.commit("Update", files={"notes": ""})
+    before = project.snapshot()
+    code, out, _ = against("HEAD~")
+    assert (code, against.verdicts["N=0"]) == (1, "slower") and "dirty" not in out
+    assert project.snapshot() == before
+    (project.root / "third party/cost.h").write_text("#define COST 60\n")
+    code, out, _ = against("HEAD")
+    assert against.report["states"][0]["change"] == pytest.approx(-0.5)
+    assert "The submodule third party is dirty: it has uncommitted edits" in out
+    assert against("HEAD~2").code == 0 and not (kept(project) / "third party").exists()
+
+
+def test_a_trailer_accepts_its_amount_and_ends_with_the_change(against, project):
+    slow = project.commit("Check bounds\n\nAccept-Slowdown: copy:N=0<=10% safety first", 108)
+    code, out, _ = against("HEAD~", "--strict")
+    assert code == 0 and f"accepted up to 10%: safety first (commit {slow[:10]})" in out
+    project.commit("Check more", 116)
+    assert against("HEAD~2").code == 1 and against("HEAD~").code == 1
+    project.commit("A\n\nAccept-Slowdown: copy<=90%\n\nProse.\n\nAccept-Slowdown: copy 90%", 130)
+    code, out, _ = against("HEAD~")
+    assert code == 1 and "last paragraph" in out and "accepts nothing" in out
+
+
+def test_a_renamed_benchmark_is_followed_through_every_round(against, project):
+    project.commit("Rename", 100, 103, name="memcopy")
+    code, _, err = against("HEAD~")
+    assert code == 2 and "--rename copy=memcopy" in err
+    assert against("HEAD~", "--rename", "copy=memcopy").code == 1
+    assert against.verdicts == {"N=0": "same", "N=1": "slower", "N=2": "same"}
+
+
+def test_a_failed_build_shows_its_last_lines(against, project):
+    broken = project.commit("Break", "oops")
+    code, _, err = against("HEAD~")
+    assert code == 2 and "the build of the working tree failed" in err and "oops" in err
+    project.commit("Mend")
+    code, _, err = against("HEAD~", build=f"seq 1000 1100; {BUILD}")
+    assert code == 2 and f"baseline {broken[:10]} failed" in err and "oops" in err
+    assert "  1100\n" in err and "  1001\n" not in err
+
+
+def test_an_executable_from_another_commit_is_not_measured(against, project):
+    against("HEAD")
+    project.commit("Build nothing", files={"build.sh": ""})
+    code, _, err = against("HEAD")
+    assert code == 2 and "made no build/bench" in err
+
+
+def test_one_library_for_both_sides_earns_no_pass(against, project):
+    project.commit("Slow down", 150)
+    elsewhere = f"env LD_LIBRARY_PATH={os.path.dirname(os.environ['LINKED_BENCH'])} {BENCH}"  # noqa: PTH120
+    code, out, _ = against("HEAD~", "--strict", command=elsewhere)
+    assert code == 3 and "libcost.so" in out
+    code, out, _ = against("HEAD~", "--strict", command=os.environ["LINKED_BENCH"])
+    assert code == 3 and "may have run the same code" in out
+    code, _, err = against("HEAD~", command=f'"{project.root}/{BENCH}"')
+    assert code == 2 and "write ./build/bench" in err
+
+
+def test_bad_refs_shallow_clones_and_plain_folders_are_refused(against, project, tmp_path):
+    def refusal(ref):
+        code, _, err = against(ref, build="touch ran")
+        assert code == 2 and not Path("ran").exists() and not Path(".git/nvbench-like").exists()
+        return err
+
+    assert "no commit 'mian'" in refusal("mian")
+    project.git("branch", "old")
+    project.commit("More")
+    os.chdir(project.clone(tmp_path / "shallow", "--depth=1", "--no-single-branch").root)
+    assert "try origin/old" in refusal("old")
+    assert "git fetch --unshallow" in refusal("origin/old")
+    assert "git fetch --unshallow" in refusal("HEAD~")
+    os.chdir(tmp_path)
+    assert "needs a git repository" in refusal("main")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [["a"], ["a", "b", "--build=c"], ["--against=x", "a"], ["--against=x", "--build=c", "a", "b"]],
+)
+def test_the_two_forms_do_not_mix(cli, words):
+    code, _, err = cli("ab", *words)
+    assert code == 2 and "--against" in err
+
+
+def test_ctrl_c_leaves_no_half_built_checkout(against, project, tmp_path):
+    before, started = project.snapshot(), tmp_path / "started"
+    build = f"{BUILD}; test -d .git || {{ echo $$ > {started}; exec sleep 600; }}"
+    command = [
+        sys.executable,
+        "-m",
+        "nvbench_like",
+        "ab",
+        "--against=HEAD",
+        "--build",
+        build,
+        BENCH,
+    ]
+    with subprocess.Popen(
+        command,
+        stderr=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:
+        builder = wait_until(lambda: started.exists() and started.read_text().strip())
+        second = against("HEAD")
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[1].endswith("interrupted\n") and process.returncode == 130
+    assert second.code == 2 and "another nvbench-like" in second.err
+    assert not Path("/proc", builder).exists()
+    assert project.snapshot() == before and project.worktrees() == 0

@@ -1,0 +1,114 @@
+import os
+import random
+
+import pytest
+
+from nvbench_like.bisect.search import Level, Search
+from projects import BENCH, BUILD, traced
+
+
+@pytest.fixture
+def bisect(cli, project):
+    start = project.git("rev-parse", "HEAD")
+
+    def run(*flags, good=start, bad="HEAD"):
+        before = project.snapshot()
+        outcome = cli("bisect", good, bad, "--build", BUILD, BENCH, *flags)
+        assert project.snapshot() == before and not (project.root / "build").exists()
+        return outcome
+
+    return run
+
+
+def history(project, *costs):
+    """A commit for each cost of the state N=1."""
+    return [project.commit(f"Change {n}", 100, cost) for n, cost in enumerate(costs)]
+
+
+def test_names_the_commit_past_broken_ones_and_measures_only_what_is_slower(bisect, project):
+    commits = history(project, 100, 100, "oops", "oops", 100, 120, 120, 120)
+    (project.root / "cost.c").write_text("an edit in progress")
+    code, out, err = bisect()
+    assert code == 0 and f"First slow commit: {commits[5]} Change 5\n" in out
+    assert "copy N=1: host +20.0%" in out and "spread" not in out
+    assert f"stepping over {commits[3][:10]}" in err
+    assert traced().count("0") == 8, "a state that was cleared in four rounds ran again"
+
+
+def test_each_state_gets_its_own_commit_through_a_rename(bisect, project):
+    first = project.commit("One", 110)
+    project.commit("Rename", 110, name="memcopy")
+    second = project.commit("Other", 110, 100, 150, name="memcopy")
+    code, out, _ = bisect("--rename", "copy=memcopy")
+    lines = out.splitlines()
+    assert code == 0 and first in lines[0] and "N=0" in lines[1]
+    assert second in lines[2] and "N=2" in lines[3] and len(lines) == 4
+
+
+def test_looks_inside_a_merge_whose_branch_lacks_a_gain_of_main(bisect, project):
+    project.commit("Split", "A", "A + B", include='#include "a.h"\n#include "b.h"')
+    project.commit("Add", files={"a.h": "#define A 200\n", "b.h": "#define B 0\n"})
+    project.git("branch", "topic")
+    good = project.commit("Gain", files={"a.h": "#define A 100\n"})
+    project.git("checkout", "--quiet", "topic")
+    project.commit("Harmless", files={"notes": "1"})
+    slow = project.commit("Slow", files={"b.h": "#define B 50\n"})
+    project.commit("Harmless", files={"notes": "2"})
+    project.git("checkout", "--quiet", "main")
+    project.git("merge", "--quiet", "--message=Merge topic", "topic")
+    code, out, _ = bisect(good=good)
+    assert code == 0 and f"First slow commit: {slow} Slow" in out and "Merge topic" in out
+
+
+def test_a_slowdown_in_steps_is_called_spread(bisect, project):
+    commits = history(project, 110, 110, 121)
+    code, out, _ = bisect()
+    assert code == 3 and "spread over several commits" in out and "First slow" not in out
+    assert [commit in out for commit in commits] == [True, False, True]
+    code, out, _ = bisect("--threshold", 15)
+    assert code == 3 and "spread over several commits" in out and commits[0] not in out
+
+
+def test_a_slowdown_that_does_not_come_again_is_too_small_to_locate(bisect, project):
+    """The bad commit is slow in its first eight processes only."""
+    fading = "long ftell(void*); void* fopen(const char*, const char*); char* getenv(const char*);"
+    project.commit("Harmless")
+    project.commit(
+        "Fades", 100, 'ftell(fopen(getenv("TRACE"), "a")) < 64 ? 102 : 100', include=fading
+    )
+    code, out, _ = bisect()
+    assert code == 3 and "too small to locate" in out and "First slow" not in out
+
+
+def test_commits_that_do_not_build_stay_suspects(bisect, project):
+    commits = history(project, 100, "oops", 120)
+    code, out, _ = bisect()
+    assert code == 3 and [commit in out for commit in commits] == [False, True, True]
+
+
+def test_says_when_there_is_nothing_to_search(bisect, project, tmp_path):
+    commits = history(project, "oops", 90)
+    code, out, _ = bisect()
+    assert code == 1 and "nothing to locate" in out
+    for ends, message in (
+        ({"bad": commits[0]}, "oops"),
+        ({"good": "HEAD"}, "the same commit"),
+        ({"good": "HEAD", "bad": "HEAD~"}, "not an ancestor"),
+        ({"good": "v9"}, "no commit 'v9'"),
+    ):
+        code, _, err = bisect(**ends)
+        assert code == 2 and message in err
+    os.chdir(project.clone(tmp_path / "shallow", "--depth=1").root)
+    assert "--unshallow" in bisect().err
+
+
+@pytest.mark.parametrize("step", [1, 2, 333, 1000])
+def test_a_noisy_step_among_a_thousand_commits_takes_about_ten_builds(step):
+    rng, probed = random.Random(step), []
+
+    def probe(position, states):
+        probed.append(position)
+        return {0: Level(0.05 * (position >= step) + rng.gauss(0, 0.002), 0.005)}
+
+    assert Search(1000, {0: Level(0.05, 0.005)}, probe).stretches == [(step - 1, step, [0])]
+    assert len(probed) <= 10
