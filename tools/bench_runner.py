@@ -74,6 +74,15 @@ def flatness(program: Path) -> Figure:
     return Figure("Changes in device resources over 500,000 states", abs(changes), "", 0)
 
 
+def print_figures(title: str, found: list[Figure]) -> None:
+    """Exits with 1 if one misses its target."""
+    print(f"| {title} | Measured | At most |\n|---|---|---|")
+    for name, value, unit, most in found:
+        print(f"| {name} | {value:.3g} {unit} | {most:g} {unit} |")
+    if missed := [figure.name for figure in found if not figure.holds]:
+        sys.exit(f"missed: {'; '.join(missed)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("fixtures", type=Path, help="BUILD/tests/fixtures")
@@ -81,11 +90,7 @@ def main() -> None:
     args = parser.parse_args()
     program = args.fixtures.resolve() / "fake_faults"
     found = [*figures(program), *([] if args.quick else [flatness(program)])]
-    print("| Runner, on the fake runtime | Measured | At most |\n|---|---|---|")
-    for name, value, unit, most in found:
-        print(f"| {name} | {value:.3g} {unit} | {most:g} {unit} |")
-    if missed := [figure.name for figure in found if not figure.holds]:
-        sys.exit(f"missed: {'; '.join(missed)}")
+    print_figures("Runner, on the fake runtime", found)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,6 @@ def reading(path: Path) -> Iterator[IO[bytes]]:
     try:
         with path.open("rb") as raw:
             file = raw if raw.seekable() else io.BytesIO(read_rest(raw, path))
-            check_size(os.fstat(raw.fileno()).st_size, path)
             start = file.read(4)
             file.seek(0)
             if start == b"PK\3\4":
@@ -88,7 +87,7 @@ def _why_not_json(error: json.JSONDecodeError) -> str:
         if "\n{" in text or '{"' in text:
             return f"there is text before the JSON ({first_line[:60]!r}); write it with --json FILE"
         if any(first_line.count(separator) >= 2 for separator in ",;\t"):
-            return "this looks like CSV, but JSON is needed; write it with --json FILE"
+            return "this is CSV without NVBench's first columns: Benchmark, Device, Device Name"
         return f"not JSON (it starts with {first_line[:60]!r}); write it with --json FILE"
     if error.msg == "Extra data":
         return f"there is text after the JSON, from line {error.lineno}; write it with --json FILE"

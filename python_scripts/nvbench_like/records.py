@@ -50,7 +50,7 @@ def load(path: str | os.PathLike[str]) -> list[Record]:
     """Reads a result file, or all in a folder. `pandas.DataFrame(load(path))` is a tidy table.
 
     Raises `nvbench_like.InputError`, with the cause, for anything but a result of nvbench_like,
-    NVBench or Google Benchmark.
+    NVBench, Google Benchmark or pytest-benchmark.
     """
     return list(records_of([read_run(file) for file in result_files(Path(path))]))
 

@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from array import array
 from contextlib import closing
 from pathlib import Path
 from types import SimpleNamespace
@@ -102,7 +103,7 @@ def test_the_result_and_its_sidecars_open_whole():
     sidecars = 0
     for raw, state, record in rows:
         assert (state.name, state.status) == (raw["name"], raw["status"])
-        assert list(state.samples) == raw["samples"]
+        assert array("f", state.samples) == array("f", raw["samples"])  # As they were measured.
         for summary in reversed(raw["summaries"] or []):
             data = {item["name"]: item["value"] for item in summary["data"]}
             if "size" in data:

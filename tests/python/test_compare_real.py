@@ -114,12 +114,11 @@ def test_google_benchmark_passes_against_itself_but_not_with_one_time_raised(com
     assert (judged.code, judged.verdicts[name]) == (1, "slower")
 
 
-@pytest.mark.parametrize(("name", "cause"), [("table.csv", "CSV"), ("layout_2021.json", "2021")])
-def test_other_layouts_are_refused(compare, real_results, name, cause):
-    file = real_results / "refused" / name
+def test_the_2021_layout_is_refused(compare, real_results):
+    file = real_results / "refused" / "layout_2021.json"
     judged = compare(file, file)
     assert judged.code == 2
-    assert cause in judged.err.removeprefix(f"error: {file}")
+    assert "2021" in judged.err.removeprefix(f"error: {file}")
 
 
 def test_sidecars_hold_the_samples_behind_the_mean(real_results):

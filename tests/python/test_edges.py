@@ -2,16 +2,21 @@
 
 import gzip
 import os
+import re
 import signal
+import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+import stand_in
 from builders import sweep, write
-from nvbench_like.programs.command import run_command
+from nvbench_like.ab import executable
+from nvbench_like.programs.command import Finished, run_command
 from stand_in_bench import wait_until
 
 COMMAND = [sys.executable, "-m", "nvbench_like"]
@@ -125,3 +130,31 @@ def test_a_zip_is_to_be_unpacked(cli):
     with zipfile.ZipFile("r.zip", "w") as archive:
         archive.write("r.json")
     assert cli("show", "r.zip") == (2, "", "error: r.zip: this is a zip archive; unpack it\n")
+
+
+def test_waiting_for_a_history_says_so_and_can_be_interrupted(cli):
+    add = ["history", "add", "r.json", "--db", "h.db", "--commit"]
+    cli(*add, "1")
+    with closing(sqlite3.connect("h.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        for number, code in ((signal.SIGINT, 130), (None, 0)):
+            with subprocess.Popen([*COMMAND, *add, "2"], stderr=subprocess.PIPE) as process:
+                assert process.stderr.readline().startswith(b"waiting for another process")
+                process.send_signal(number) if number else other.execute("COMMIT")
+                assert process.wait(60) == code
+
+
+@pytest.mark.parametrize(
+    ("crashing", "code"), [(["baseline"], 0), (["candidate"], 1), (["baseline", "candidate"], 1)]
+)
+def test_ab_judges_the_results_of_a_process_that_then_crashes(cli, monkeypatch, crashing, code):
+    def run(argv, timeout):
+        text = stand_in.main(*argv)[1]
+        return Finished(argv, 139 if Path(argv[0]).stem in crashing else 0, text, "")
+
+    monkeypatch.setattr(executable, "run_command", run)
+    sides = [write(Path(f"{n}.json"), {"times": {"b": [1e-3]}}) for n in ("baseline", "candidate")]
+    outcome = cli("ab", *sides, "--junit", "junit.xml")
+    assert (outcome.code, "1 same" in outcome.out) == (code, True)
+    assert re.findall(r"The (\w+) crashed with SIGSEGV", outcome.out) == crashing
+    assert Path("junit.xml").read_text().count("<failure") == code

@@ -1,4 +1,5 @@
 import copy
+import gzip
 import json
 import struct
 
@@ -55,10 +56,11 @@ def test_what_is_not_a_result_is_refused_with_its_cause(tmp_path, content, cause
     assert cause in str(refusal.value).partition("r.json: ")[2]
 
 
-def test_a_file_past_the_limit_is_not_read(tmp_path):
-    with (tmp_path / "r.json").open("wb") as file:
-        file.truncate(files.MAX_FILE_BYTES + 1)
-    with pytest.raises(InputError, match="limit of 2 GiB"):
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_file_past_the_limit_is_not_read(tmp_path, monkeypatch, pack):
+    monkeypatch.setattr(files, "MAX_FILE_BYTES", 2**20)
+    (tmp_path / "r.json").write_bytes(pack(b'{"' + b" " * 2**20))
+    with pytest.raises(InputError, match="larger than the limit"):
         read_run(tmp_path / "r.json")
 
 

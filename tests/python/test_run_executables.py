@@ -1,6 +1,7 @@
 """`nvbench-like run` and `merge` with executables built on the library."""
 
 import contextlib
+import gzip
 import json
 import os
 import signal
@@ -47,7 +48,7 @@ def without_measurements(path):
         for state in benchmark["states"] or ():
             tags = {summary["tag"] for summary in state.pop("summaries") or ()}
             state["has_speedup"] = "nv/speedup/typical" in tags
-            for key in ("samples", "warnings"):
+            for key in ("times", "samples", "warnings"):
                 state.pop(key, None)
     return document
 
@@ -120,3 +121,11 @@ def test_an_interrupted_suite_keeps_the_results_it_had(cli, host_sort):
     states = list(read_run("out/host_sort.json").states())
     assert [state.index for state in states] == list(range(len(states)))
     assert all(states[state.index] == state for state in earlier)
+
+
+def test_a_merged_file_is_no_larger_than_its_shards(cli, fake_suite):
+    assert cli("run", fake_suite, "--out", "out", "--shards", 2, "--args", *BRIEFLY).code == 0
+    shards = sum(file.stat().st_size for file in Path("out/work/fake_suite").glob("*.json"))
+    assert 0.9 * shards < Path("out/fake_suite.json").stat().st_size < shards
+    assert cli("merge", "out/fake_suite.json", "-o", "small.json.gz").code == 0
+    assert gzip.decompress(Path("small.json.gz").read_bytes()).count(b'"status": "ok"') == 24

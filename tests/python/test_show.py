@@ -144,8 +144,8 @@ def test_real_files(real_results):
     assert frame["status"].value_counts().to_dict() == {"ok": 88, "skipped": 38}
     assert set(frame["device"]) == {"Quadro GV100", "Quadro GP100"}
     assert len(nvbench_like.load(real_results / "cudf" / "slow_run1")) == 47
-    with pytest.raises(nvbench_like.InputError, match="CSV"):
-        nvbench_like.load(real_results / "refused" / "table.csv")
+    with pytest.raises(nvbench_like.InputError, match="2021 layout"):
+        nvbench_like.load(real_results / "refused" / "layout_2021.json")
 
 
 def test_a_hint_is_advice_and_not_a_warning(cli, compare, tmp_path):

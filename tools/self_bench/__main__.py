@@ -14,15 +14,24 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import bench_runner
+import benchmark_compare
 
 from . import compiling, host, kernels
 from .workshop import ROOT, Row, Workshop, run
 
 
-def _runner(shop: Workshop) -> Iterator[Row]:
-    for figure in bench_runner.figures(shop.build / "tests/fixtures/fake_faults"):
+def _rows(figures: Iterator[bench_runner.Figure], where: str) -> Iterator[Row]:
+    for figure in figures:
         ours, most = f"{figure.value:.3g} {figure.unit}", f"{figure.most:g} {figure.unit} at most"
-        yield Row(figure.name, "fake", ours, "", most, figure.holds)
+        yield Row(figure.name, where, ours, "", most, figure.holds)
+
+
+def _runner(shop: Workshop) -> Iterator[Row]:
+    return _rows(bench_runner.figures(shop.build / "tests/fixtures/fake_faults"), "fake")
+
+
+def _large_files(shop: Workshop) -> Iterator[Row]:
+    return _rows(benchmark_compare.figures(shop.build / "tests/fixtures/fake_suite"), "host")
 
 
 GROUPS: dict[str, Callable[[Workshop], Iterator[Row]]] = {
@@ -33,6 +42,7 @@ GROUPS: dict[str, Callable[[Workshop], Iterator[Row]]] = {
     "library": compiling.library,
     "host": host.bodies,
     "runner": _runner,
+    "files": _large_files,
 }
 
 
@@ -81,7 +91,7 @@ def _print_table(shop: Workshop, names: Sequence[str]) -> bool:
 
 def main() -> int:
     arguments = _parse_arguments()
-    targets = ["--target", "nvbench_main_on_fake", "fake_faults"]
+    targets = ["--target", "nvbench_main_on_fake", "fake_faults", "fake_suite"]
     try:
         print(f"Building in {arguments.build}", file=sys.stderr)
         run(["cmake", "--build", arguments.build, "--parallel", str(os.cpu_count()), *targets])

@@ -4,11 +4,12 @@ import json
 import re
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from nvbench_like.errors import InputError
-from nvbench_like.programs.command import Finished, run_command, split_command
+from nvbench_like.errors import DamagedFileError, InputError
+from nvbench_like.programs.command import Finished, crash_signal, run_command, split_command
 from nvbench_like.results import Meta, Run, State, read_run
 
 _SAMPLES, _SECONDS = "12", "0.025"
@@ -45,6 +46,8 @@ class Executable:
         self._deadline = deadline
         self._given = {word.partition("=")[0] for word in self.argv[1:]}
         self._flags: list[str] = []
+        self.crashes: list[str] = []
+        """The signal of each process that crashed after it had written its whole result."""
         version = self._ask("--version")
         self.is_ours = any(line.startswith("nvbench_like ") for line in version.out.splitlines())
         if only and (not self.is_ours or "--states" in self._given):
@@ -92,6 +95,11 @@ class Executable:
         scopes = (i for i, w in enumerate(self.argv) if w.partition("=")[0] in _BENCHMARK_FLAGS)
         at = next(scopes, len(self.argv))
         finished = run_command([*self.argv[:at], *flags, *self.argv[at:]], self._deadline.left())
+        if (crash := crash_signal(finished.code)) and result.is_file():
+            with suppress(DamagedFileError):
+                run = read_run(result)
+                self.crashes.append(crash)
+                return run
         if finished.code not in (0, _SOME_STATE_FAILED):
             raise finished.failure()
         if not result.is_file():

@@ -89,7 +89,20 @@ def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
         comparison = replace(comparison, warnings=warnings, is_in_doubt=True)
     if request.explains:
         comparison = explain_slowdowns(comparison, sides, session.plans, cut_short)
+    comparison = _with_crashes(comparison, sides)
     return Outcome(comparison, profile, cut_short == _INTERRUPTED)
+
+
+def _with_crashes(comparison: Comparison, sides: Sequence[Executable]) -> Comparison:
+    """One that only the baseline has does not fail the job, or its fix could not pass."""
+    warnings = [
+        f"The {name} crashed with {' and '.join(sorted(set(side.crashes)))} after it wrote its "
+        f"results, in {counted(len(side.crashes), 'run')}. Look at its static destructors."
+        for name, side in zip(("baseline", "candidate"), sides, strict=True)
+        if side.crashes
+    ]
+    has_crashed = bool(sides[1].crashes)
+    return replace(comparison, warnings=[*warnings, *comparison.warnings], has_crashed=has_crashed)
 
 
 def _attempt(rounds: Callable[[], None]) -> str:

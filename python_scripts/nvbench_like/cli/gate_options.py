@@ -117,7 +117,7 @@ def add_selection_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         metavar="NAME",
         help="only this time: cold, batch, span, busy, host, sustained, real, cpu or "
-        "'phase NAME' (default: all but cpu)",
+        "'phase NAME' (default: all but cpu); median compares the medians",
     )
     group.add_argument(
         "--counter",

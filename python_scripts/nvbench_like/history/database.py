@@ -1,6 +1,8 @@
 """The history file: its schema, and transactions on it."""
 
 import sqlite3
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,6 +11,8 @@ from nvbench_like.errors import InputError
 
 APPLICATION_ID = int.from_bytes(b"NVBL", "big")
 _PATIENCE_SECONDS = 600
+_DEAF_SECONDS = 0.25
+"""How long SQLite itself waits for a lock, during which Ctrl-C has no effect."""
 
 MIGRATIONS: list[list[str]] = [
     [
@@ -58,7 +62,7 @@ MIGRATIONS: list[list[str]] = [
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(path.absolute(), timeout=_PATIENCE_SECONDS, isolation_level=None)
+    return sqlite3.connect(path.absolute(), timeout=_DEAF_SECONDS, isolation_level=None)
 
 
 @contextmanager
@@ -75,16 +79,32 @@ def transaction(
         if create:
             path.parent.mkdir(parents=True, exist_ok=True)
         with closing(connect(path)) as db:
-            db.execute("BEGIN IMMEDIATE" if write or create else "BEGIN")
+            when_free(db, "BEGIN IMMEDIATE" if write or create else "BEGIN", path)
+            when_free(db, "SELECT count(*) FROM sqlite_master", path)  # Takes a reader's lock.
             if _version(db, path) < len(MIGRATIONS):
                 # A reader that asked for the write lock now would fail at once instead of waiting.
                 db.execute("ROLLBACK")
-                db.execute("BEGIN IMMEDIATE")
+                when_free(db, "BEGIN IMMEDIATE", path)
                 _migrate(db, _version(db, path))
             yield db
-            db.execute("COMMIT")
+            when_free(db, "COMMIT", path)
     except (sqlite3.Error, OSError, UnicodeError, OverflowError) as error:
         raise InputError(f"{path}: cannot use this history: {error}") from error
+
+
+def when_free(db: sqlite3.Connection, statement: str, path: Path) -> None:
+    start, has_told = time.monotonic(), False
+    while True:
+        try:
+            db.execute(statement).fetchall()
+            return
+        except sqlite3.OperationalError as error:
+            waited = time.monotonic() - start
+            if "database is locked" not in str(error) or waited > _PATIENCE_SECONDS:
+                raise
+        if waited > 1 and not has_told:
+            print(f"waiting for another process to finish with {path}", file=sys.stderr)
+            has_told = True
 
 
 def _version(db: sqlite3.Connection, path: Path) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from nvbench_like.errors import InputError
 from nvbench_like.history.commits import branches_of, commits_of, find_commit
-from nvbench_like.history.database import connect, transaction
+from nvbench_like.history.database import connect, transaction, when_free
 from nvbench_like.history.rows import TIME_COLUMNS, SeriesKey
 
 EXPORTED = (
@@ -72,7 +72,7 @@ def prune_runs(path: Path, branch: str | None, keep: int | None, before: float |
         count = _delete(db, doomed)
     try:
         with closing(connect(path)) as db:
-            db.execute("VACUUM")
+            when_free(db, "VACUUM", path)
     except sqlite3.Error as error:
         raise InputError(f"{path}: the runs are gone, but it did not shrink: {error}") from error
     return count

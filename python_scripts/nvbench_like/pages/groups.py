@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from nvbench_like.pages.figures import Figure, figures_of, pooled
-from nvbench_like.results import Run, State, Value
+from nvbench_like.results import Run, State, Value, result_stem
 from nvbench_like.verdict.model import Change, Comparison, Measurement, Row
 
 
@@ -157,7 +157,7 @@ def _groups(entries: Sequence[Entry], runs: Sequence[Run]) -> list[Group]:
             Dimension(axis, [e.state.axis_values[axis] for e in found], True, (name, axis) in pow2)
             for axis in found[0].state.axis_values
         ]
-        stems = {entry.shown.run.path.stem for entry in found}
+        stems = {result_stem(entry.shown.run.path) for entry in found}
         title = f"{stems.pop()}: {name}" if namesakes[name] > 1 and len(stems) == 1 else name
         groups.append(Group(title, _told_apart(found, axes, names), found))
     return groups

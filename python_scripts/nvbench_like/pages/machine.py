@@ -14,6 +14,7 @@ _TOOLS = {
     "nvbench_like": "nvbench_like",
     "nvbench": "NVBench",
     "google_benchmark": "Google Benchmark",
+    "pytest_benchmark": "pytest-benchmark",
 }
 _PROPERTIES = {
     "number_of_sms": ("Multiprocessors", ""),

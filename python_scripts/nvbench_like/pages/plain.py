@@ -21,13 +21,15 @@ from nvbench_like.text.terminal import align, wrapped
 _FORMULA = re.compile(r"(?![+-][0-9.]+\Z)(\s*[=+\-@]|[\t\r])")
 
 
-def results_lines(runs: Sequence[Run], peaks: Peaks | None = None) -> Iterator[str]:
+def results_lines(
+    runs: Sequence[Run], peaks: Peaks | None = None, with_median: bool = False
+) -> Iterator[str]:
     """A table for each benchmark, with the warnings and hints in full beneath it."""
     for number, group in enumerate(groups_of_runs(runs)):
         if number:
             yield ""
         yield printable(f"{group.name} ({', '.join(group.devices())})")
-        yield from table_lines(state_table(group))
+        yield from table_lines(state_table(group, with_median=with_median))
         if (kernels := occupancy_table(group)).rows:
             yield from (f"  {line}" for line in table_lines(kernels))
         yield from _roofline_lines(group, peaks or {})

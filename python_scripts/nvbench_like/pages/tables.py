@@ -23,7 +23,7 @@ MARKS: Mapping[str, tuple[str, Tone]] = {
 """A sign goes with each colour, so that the colour is never needed."""
 
 
-def state_table(group: Group, first_detail: int = 0) -> Table:
+def state_table(group: Group, first_detail: int = 0, with_median: bool = False) -> Table:
     """Entry i of the group opens the detail `first_detail + i`."""
     entries = group.entries
     columns: list[tuple[Column, Sequence[Cell]]] = [
@@ -39,6 +39,9 @@ def state_table(group: Group, first_detail: int = 0) -> Table:
     for tag, name in names.items():
         cells = [figure_cell(_own_figures(entry).get(tag)) for entry in entries]
         columns.append((Column(name, True), cells))
+    if with_median:
+        medians = (entry.state.median(entry.state.headline or "") for entry in entries)
+        columns.append((Column("Median", True), [number_cell(m, "duration") for m in medians]))
     columns.append((Column("Samples", True), [samples_cell(entry.state) for entry in entries]))
     columns.append((Column("Reason"), [reason_cell(entry.state) for entry in entries]))
     rows = [

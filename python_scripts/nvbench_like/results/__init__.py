@@ -1,4 +1,4 @@
-"""Result files of nvbench_like, NVBench and Google Benchmark, read into one typed model.
+"""Result files of nvbench_like, NVBench, Google Benchmark and pytest-benchmark, as one model.
 
 Internal: `__all__` lists what the rest of the package may use. Users have `nvbench_like.load`.
 """
@@ -33,7 +33,7 @@ from nvbench_like.results.model import (
     Time,
     Value,
 )
-from nvbench_like.results.reader import parse_run, read_run, result_files
+from nvbench_like.results.reader import parse_run, read_run, result_files, result_stem
 from nvbench_like.results.sidecars import find_sidecar, read_clocks, read_samples
 
 __all__ = [
@@ -69,4 +69,5 @@ __all__ = [
     "read_run",
     "read_samples",
     "result_files",
+    "result_stem",
 ]

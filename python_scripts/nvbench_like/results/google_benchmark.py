@@ -86,10 +86,7 @@ class _Group(Struct):
 
 def parse(document: Mapping[str, Any], path: Path) -> model.Run:
     parsed = convert(document, _Document, path)
-    families: dict[str, list[model.State]] = {}
-    for (name, _), group in _groups(parsed.benchmarks or [], path):
-        state = _state(name, group)
-        families.setdefault(state.benchmark, []).append(state)
+    states = (_state(name, group) for (name, _), group in _groups(parsed.benchmarks or [], path))
     context = parsed.context
     argv = [context.executable] if context.executable else []
     build = {"cpu": context.processor, "build_type": context.library_build_type}
@@ -98,7 +95,7 @@ def parse(document: Mapping[str, Any], path: Path) -> model.Run:
         path=path,
         meta=replace(meta, **build),
         devices={},
-        benchmarks=[model.Benchmark(name, _axes(s), s) for name, s in families.items()],
+        benchmarks=model.benchmarks_of(states),
     )
 
 
@@ -214,16 +211,3 @@ def _axis_values(arguments: Sequence[str]) -> dict[str, Value]:
         is_integer = text.removeprefix("-").isdecimal() and len(text) < 20
         values[name] = int(text) if is_integer else text
     return values
-
-
-def _axes(states: Sequence[model.State]) -> list[model.Axis]:
-    values: dict[str, dict[Value, None]] = {}
-    for state in states:
-        for name, value in state.axis_values.items():
-            values.setdefault(name, {})[value] = None
-    return [
-        model.Axis(
-            name, "int64" if all(isinstance(v, int) for v in seen) else "string", False, list(seen)
-        )
-        for name, seen in values.items()
-    ]

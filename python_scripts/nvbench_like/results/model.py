@@ -2,8 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
+from statistics import median
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
@@ -138,6 +139,13 @@ class State(Struct, frozen=True):
     def has_failed(self) -> bool:
         return self.status in FAILURES
 
+    def median(self, metric: str) -> float | None:
+        """Of a time's samples: as recorded, or else from the samples if all are here."""
+        if summary := self.summaries.get(f"{metric}/median"):
+            return summary.number
+        has_all = metric == self.headline and 0 < len(self.samples) == self.times[metric].count
+        return median(self.samples) if has_all else None
+
     def voided_by(self, metric: str) -> str:
         """The kind of warning which says that this time does not measure the work, if any."""
         for warning in self.warnings:
@@ -181,7 +189,7 @@ class Device(Struct, frozen=True):
 class Meta(Struct, frozen=True):
     """Where a run came from. What its tool does not record is empty."""
 
-    tool: Literal["nvbench_like", "nvbench", "google_benchmark"]
+    tool: Literal["nvbench_like", "nvbench", "google_benchmark", "pytest_benchmark"]
     argv: Sequence[str] = ()
     version: str = ""
     time: str = ""
@@ -194,6 +202,8 @@ class Meta(Struct, frozen=True):
     labels: Mapping[str, str] = {}
     build_type: str = ""
     """Of Google Benchmark's library."""
+    is_table: bool = False
+    """From CSV or Markdown, whose axis values have no type and may be rounded."""
 
     @property
     def executable(self) -> str:
@@ -221,11 +231,12 @@ class Run(Struct, frozen=True):
         for benchmark in self.benchmarks:
             yield from benchmark.states
 
-    def keyed_states(self) -> Iterator[tuple[StateKey, State]]:
+    def keyed_states(self, as_in_table: bool = False) -> Iterator[tuple[StateKey, State]]:
         """Every state with its key. Key and device together are unique in a run."""
         seen: Counter[object] = Counter()
+        matchable = _as_in_table if as_in_table else _matchable
         for state in self.states():
-            values = tuple(sorted((k, _matchable(v)) for k, v in state.axis_values.items()))
+            values = tuple(sorted((k, matchable(v)) for k, v in state.axis_values.items()))
             identity = state.device, state.benchmark, values
             yield StateKey(state.benchmark, values, seen[identity]), state
             seen[identity] += 1
@@ -235,6 +246,40 @@ class Run(Struct, frozen=True):
         if device is None:
             return "host"
         return self.devices[device].name if device in self.devices else "unknown GPU"
+
+
+def benchmarks_of(
+    states: Iterable[State], powers: Container[tuple[str, str]] = ()
+) -> list[Benchmark]:
+    """For a format that lists no axes. `powers` has the benchmark and name of each pow2 axis."""
+    members: dict[str, list[State]] = {}
+    for state in states:
+        members.setdefault(state.benchmark, []).append(state)
+    return [Benchmark(name, list(_axes(own, powers)), own) for name, own in members.items()]
+
+
+def _axes(states: Sequence[State], powers: Container[tuple[str, str]]) -> Iterator[Axis]:
+    values: dict[str, dict[Value, None]] = {}
+    for state in states:
+        for name, value in state.axis_values.items():
+            values.setdefault(name, {})[value] = None
+    for name, seen in values.items():
+        types = set(map(type, seen))
+        kind = "string" if str in types else "float64" if float in types else "int64"
+        yield Axis(name, kind, (states[0].benchmark, name) in powers, list(seen))
+
+
+def _as_in_table(value: Value) -> Value:
+    """What Markdown keeps: five digits of a fraction, and no difference between 1 and "1"."""
+    if isinstance(value, int):
+        return value
+    try:
+        number = float(value)
+    except ValueError:
+        return value
+    if not math.isfinite(number):
+        return str(number)
+    return number if number.is_integer() else float(f"{number:.5g}")
 
 
 def _matchable(value: Value) -> Value:

@@ -1,39 +1,25 @@
 """NVBench's JSON since 2022, and our additions to it (docs/result-format.md)."""
 
-import math
+import struct
 import sys
-from collections.abc import Mapping
+from array import array
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
-from msgspec.structs import asdict, astuple
+from msgspec.json import Decoder
+from msgspec.structs import asdict, astuple, replace
 
 from nvbench_like.errors import InputError
 from nvbench_like.files import convert
 from nvbench_like.results import model
 from nvbench_like.results.metrics import HOST, SPAN
-from nvbench_like.results.model import Status, Summary, Time, Value
+from nvbench_like.results.model import Status, Time, Value
+from nvbench_like.results.summaries import Entry, Item, Summaries, typed
 from nvbench_like.results.times import times_of
 
 FORMAT = 1
-
-_NO_DATA: Mapping[str, Value | None] = {}
-
-
-class _Item(Struct):
-    name: str = ""
-    type: str = ""
-    value: Value | None = None
-
-
-class _Summary(Struct):
-    tag: str = ""
-    name: str | None = None
-    description: str | None = None
-    hint: str | None = None
-    hide: Any = None
-    data: list[_Item] | None = None
 
 
 class _Time(Time, frozen=True):
@@ -43,8 +29,8 @@ class _Time(Time, frozen=True):
 class _State(Struct):
     name: str
     device: Any = None
-    axis_values: list[_Item] | None = None
-    summaries: list[_Summary] | None = None
+    axis_values: list[Item] | None = None
+    summaries: list[Entry] | None = None
     times: list[_Time] | None = None
     is_skipped: bool = False
     skip_reason: str | None = None
@@ -128,6 +114,14 @@ class _Body(Struct):
     benchmarks: list[_Benchmark] | None
 
 
+_STATES = Decoder(list[_State], strict=False)
+
+
+def decode_states(text: bytes) -> list[model.State]:
+    """From a JSON list, without their benchmark's name. `parse` takes them in place of dicts."""
+    return [_state(state) for state in _STATES.decode(text)]
+
+
 def parse(document: Mapping[str, Any], path: Path) -> model.Run:
     # The versions come first: a newer body may not have the shape that we expect.
     header = convert(document, _Header, path)
@@ -156,39 +150,38 @@ def _meta(meta: _Meta, path: Path) -> model.Meta:
 def _benchmark(benchmark: _Benchmark, path: Path) -> model.Benchmark:
     where = f"{path}: benchmark {benchmark.name!r}, state"
     states = (
-        convert(state, _State, f"{where} {number}")
+        state
+        if isinstance(state, model.State)
+        else _state(convert(state, _State, f"{where} {number}"))
         for number, state in enumerate(benchmark.states or (), 1)
     )
     return model.Benchmark(
         name=benchmark.name,
         axes=[_axis(axis) for axis in benchmark.axes or ()],
-        states=[_state(benchmark.name, state) for state in states],
+        states=[replace(state, benchmark=benchmark.name) for state in states],
     )
 
 
 def _axis(axis: _Axis) -> model.Axis:
     values = [
-        _typed(entry.input_string if entry.value is None else entry.value, axis.type)
+        typed(entry.input_string if entry.value is None else entry.value, axis.type)
         for entry in axis.values or ()
         if entry.is_active
     ]
     return model.Axis(axis.name, axis.type, axis.flags == "pow2", values)
 
 
-def _state(benchmark: str, state: _State) -> model.State:
-    summaries: dict[str, Summary] = {}
-    listed = [_summary(summary) for summary in state.summaries or ()]
-    for summary in listed:
-        summaries.setdefault(summary.tag, summary)
+def _state(state: _State) -> model.State:
+    summaries = Summaries(state.summaries or [])
     times = {sys.intern(time.metric): Time(*astuple(time)[:-1]) for time in state.times or ()}
-    times = times or times_of(listed)
+    times = times or times_of(summaries.tags, summaries.at)
     used = next(iter(times.values()), Time())
     return model.State(
-        benchmark=benchmark,
+        benchmark="",
         name=state.name,
         device=_device(state, times),
         axis_values={
-            item.name: "" if item.value is None else _typed(item.value, item.type)
+            sys.intern(item.name): "" if item.value is None else typed(item.value, item.type)
             for item in state.axis_values or ()
         },
         status=state.status or _old_status(state),
@@ -197,7 +190,7 @@ def _state(benchmark: str, state: _State) -> model.State:
         summaries=summaries,
         warnings=tuple(each for each in state.warnings or () if each.kind != "hint"),
         hints=tuple(each for each in state.warnings or () if each.kind == "hint"),
-        samples=state.samples or (),
+        samples=_floats(state.samples) if state.samples else (),
         kernels=state.kernels or (),
         timeline=state.timeline,
         id=state.id,
@@ -219,35 +212,13 @@ def _old_status(state: _State) -> Status:
 def _device(state: _State, times: Mapping[str, Time]) -> int | None:
     """NVBench leaves garbage in a host state's `device`, so its name and times must tell."""
     on_gpu = HOST not in times if times else state.name.startswith("Device=")
-    number = _typed(str(state.device), "int64")
+    number = typed(str(state.device), "int64")
     return number if on_gpu and isinstance(number, int) and number >= 0 else None
 
 
-def _summary(summary: _Summary) -> Summary:
-    data: dict[str, Value | None] = {}
-    for item in summary.data or ():
-        data.setdefault(item.name, None if item.value is None else _typed(item.value, item.type))
-    value = data.pop("value", None)
-    # Every state repeats these texts, and they would be most of a run's memory.
-    return Summary(
-        sys.intern(summary.tag),
-        sys.intern(summary.name or summary.tag),
-        value,
-        sys.intern(summary.hint or ""),
-        sys.intern(summary.description or ""),
-        summary.hide is not None,
-        data or _NO_DATA,
-    )
-
-
-def _typed(value: Value, kind: str) -> Value:
-    """The number that a string of a numeric type spells. What spells none stays text."""
+def _floats(values: Sequence[float]) -> Sequence[float]:
+    """In single precision, as they were measured. `struct` converts thrice as fast as `array`."""
     try:
-        if kind == "float64":
-            return float(value)
-        if kind == "int64" or not isinstance(value, str):
-            number = int(value.removesuffix(".0")) if isinstance(value, str) else value
-            return number if math.isfinite(number) else str(value)
-    except (ValueError, OverflowError):
-        pass
-    return str(value)
+        return array("f", struct.pack(f"{len(values)}f", *values))
+    except OverflowError:
+        return array("f", values)

@@ -1,17 +1,44 @@
 """Recognises a result file and hands it to the parser of its format."""
 
+import json
+import re
 from pathlib import Path
 
 from nvbench_like.errors import InputError
-from nvbench_like.files import paused_collector, read_json
-from nvbench_like.results import google_benchmark, nvbench
+from nvbench_like.files import paused_collector, read_rest, reading
+from nvbench_like.results import (
+    csv_table,
+    google_benchmark,
+    markdown_table,
+    nvbench,
+    pytest_benchmark,
+)
 from nvbench_like.results.model import Run
+from nvbench_like.results.streaming import read_document
+
+_KINDS = [re.compile(rf"(?is)[^.].*\.{kind}(\.gz)?") for kind in ("json", "csv", "md")]
 
 
 def read_run(path: Path | str) -> Run:
     """Reads one result file. Raises `InputError`, with the path and the cause, if it is not one."""
-    with paused_collector():
-        return parse_run(read_json(Path(path)), Path(path))
+    path = Path(path)
+    with paused_collector(), reading(path) as file:
+        is_json = re.match(rb'\s*\{\s*"', file.read(4096))
+        file.seek(0)
+        if not is_json and (run := _read_table(read_rest(file, path), path)):
+            return run
+        file.seek(0)
+        return parse_run(read_document(file, path, nvbench.decode_states), path)
+
+
+def _read_table(content: bytearray, path: Path) -> Run | None:
+    text = content.decode(json.detect_encoding(content), "replace")
+    start = csv_table.HEADER.search(text)
+    if not (start or markdown_table.HEADER.search(text)) or text.lstrip().startswith("{"):
+        return None
+    if text.count("\ufffd") > content.count("\ufffd".encode()):
+        raise InputError(f"{path}: this table is not in UTF-8; save it so")
+    return csv_table.parse(text, start, path) if start else markdown_table.parse(text, path)
 
 
 def parse_run(document: object, path: Path) -> Run:
@@ -19,12 +46,14 @@ def parse_run(document: object, path: Path) -> Run:
     if not isinstance(document, dict) or "benchmarks" not in document:
         raise InputError(
             f"{path}: this JSON has no 'benchmarks', so it is not a result of nvbench_like, "
-            "NVBench or Google Benchmark"
+            "NVBench, Google Benchmark or pytest-benchmark"
         )
     if "meta" in document:
         return nvbench.parse(document, path)
     if "context" in document:
         return google_benchmark.parse(document, path)
+    if "machine_info" in document:
+        return pytest_benchmark.parse(document, path)
     if "devices" in document:
         raise InputError(
             f"{path}: this is NVBench's 2021 layout, without 'meta'; measure again with "
@@ -37,17 +66,23 @@ def parse_run(document: object, path: Path) -> Run:
 
 
 def result_files(path: Path) -> list[Path]:
-    """The JSON files directly in a folder, by name; anything else stands for itself."""
+    """The results directly in a folder, by name; anything else stands for itself.
+
+    A run often writes several formats, so only the fullest that the folder has counts.
+    """
     try:
         if not path.is_dir():
             return [path]
-        files = sorted(filter(_is_json_file, path.iterdir()))
+        present = {file for file in path.iterdir() if not file.is_dir()}
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    if not files:
-        raise InputError(f"{path}: this folder has no .json file")
-    return files
+    present -= {file.with_name(f"{file.name}.gz") for file in present}
+    for kind in _KINDS:
+        if files := sorted(file for file in present if kind.fullmatch(file.name)):
+            return files
+    raise InputError(f"{path}: this folder has no .json file, nor any .csv or .md")
 
 
-def _is_json_file(path: Path) -> bool:
-    return path.suffix.lower() == ".json" and not path.name.startswith(".") and not path.is_dir()
+def result_stem(path: Path) -> str:
+    """What the files of one executable's results share, in whatever format."""
+    return Path(path.name.removesuffix(".gz")).stem

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 
 from nvbench_like.files import read_bytes
 from nvbench_like.results.model import Run, State, Summary
+from nvbench_like.results.summaries import Summaries
 
 FOLDER_SUFFIXES = {"file/sample_times": "-bin", "file/sample_freqs": "-freqs-bin"}
 _SAMPLE_BYTES = 4
@@ -20,6 +21,13 @@ def read_samples(run: Run, state: State) -> Sequence[float]:
 def read_clocks(run: Run, state: State) -> Sequence[float]:
     """The SM clock of each sample in hertz; empty without a sidecar."""
     return _read(run, state, "file/sample_freqs")
+
+
+def sidecar_summaries(state: State) -> list[Summary]:
+    """Those that name a sidecar."""
+    summaries = state.summaries
+    tags = summaries.file_tags if isinstance(summaries, Summaries) else ()
+    return [summary for tag in tags if (summary := summaries[tag]).hint in FOLDER_SUFFIXES]
 
 
 def find_sidecar(result_path: Path, summary: Summary) -> Path | None:
@@ -46,7 +54,7 @@ def find_sidecar(result_path: Path, summary: Summary) -> Path | None:
 
 
 def _read(run: Run, state: State, hint: str) -> Sequence[float]:
-    for summary in state.summaries.values():
+    for summary in sidecar_summaries(state):
         if summary.hint == hint and (file := find_sidecar(run.path, summary)):
             content = read_bytes(file)
             return struct.unpack_from(f"<{len(content) // _SAMPLE_BYTES}f", content)

@@ -7,6 +7,8 @@ from nvbench_like.results.metrics import COLD, HOST
 from nvbench_like.results.model import State, Summary
 
 SPEEDUP = "nv/speedup/typical"
+ROUNDED = "rounded"
+"""In the data of a rate from a table that is too coarse to tell the work from."""
 CONDITIONS = {
     "nv/cold/time/cpu/mean": "CPU time",
     "nv/cold/sm_clock_rate/mean": "Mean SM clock",
@@ -60,7 +62,7 @@ def declared_work(state: State) -> dict[str, float]:
     """The `elements`, then the `bytes`, that the benchmark declared for one launch."""
     work: dict[str, float] = {}
     for tag, unit in _WORK.items():
-        if rate := state.summaries.get(tag):
+        if (rate := state.summaries.get(tag)) and ROUNDED not in rate.data:
             amount = (rate.number or 0) * (rate_time(state, rate)[1] or 0)
             if 0 < amount < math.inf:
                 work.setdefault(unit, amount)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 
 from nvbench_like.results.metrics import LABELS, parse_metric
@@ -11,12 +11,12 @@ from nvbench_like.results.model import Summary, Time
 _PARTS = ("mean", "typical", "typical/low", "typical/high", "stdev/relative", "min")
 
 
-def times_of(summaries: Sequence[Summary]) -> dict[str, Time]:
+def times_of(tags: tuple[str, ...], summary_at: Callable[[int], Summary]) -> dict[str, Time]:
     """By metric, with the headline first. A tag that comes again is from a later `exec`."""
     times = {}
-    for metric, (repeat, places) in _places(tuple(each.tag for each in summaries)).items():
+    for metric, (repeat, places) in _places(tags).items():
         mean, typical, low, high, noise, fastest, count = [
-            None if place is None else summaries[place].number for place in places
+            None if place is None else summary_at(place).number for place in places
         ]
         whole = int(count) if count is not None and math.isfinite(count) else None
         times[metric] = Time(mean, typical, low, high, noise, whole, fastest, repeat)

@@ -5,18 +5,19 @@ import os
 import shutil
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from nvbench_like.errors import InputError
-from nvbench_like.files import paused_collector, write_text
+from nvbench_like.files import paused_collector, replacing
 from nvbench_like.results import State, find_sidecar
-from nvbench_like.results.sidecars import FOLDER_SUFFIXES
+from nvbench_like.results.sidecars import FOLDER_SUFFIXES, sidecar_summaries
 from nvbench_like.suite.pieces import (
     Piece,
     Placed,
+    Spool,
     check_one_model_per_device,
     check_one_plan,
     first_difference,
@@ -24,6 +25,12 @@ from nvbench_like.suite.pieces import (
     read_piece,
     some_of,
 )
+
+_HOLE = "\0a state"
+"""Stands in the document for each state's text. No name or argument can hold a NUL."""
+
+Filenames = Mapping[str, str | None]
+"""A state's new sidecars by tag. One that is gone is None: its name could now be another's."""
 
 
 @dataclass(frozen=True)
@@ -40,8 +47,9 @@ class Merged:
 
 def merge_files(paths: Sequence[Path], out: Path) -> Merged:
     """Writes `out` and its sidecars, or raises `InputError` before it changes any file."""
-    with paused_collector():
-        pieces = [read_piece(path) for path in paths]
+    with paused_collector(), tempfile.TemporaryFile() as file:
+        spool = Spool(file)
+        pieces = [read_piece(path, spool) for path in paths]
         check_one_plan(pieces)
         states = place_states(pieces)
         document = {
@@ -50,8 +58,10 @@ def merge_files(paths: Sequence[Path], out: Path) -> Merged:
             "devices": _devices(pieces, states),
             "benchmarks": _benchmarks(pieces, states),
         }
-        copies, without_sidecar = _renumber_sidecars(states, Path(os.path.realpath(out)))
-        _write(out, json.dumps(document, indent=2) + "\n", copies)
+        copies, names = _renumber_sidecars(states, Path(os.path.realpath(out)))
+        texts = (_with_sidecars(spool.text(each.entry), names.get(id(each), {})) for each in states)
+        _write(out, lambda file: _write_document(file, document, texts), copies)
+    without_sidecar = [each for each in states if None in names.get(id(each), {}).values()]
     warnings = _differences(pieces)
     if without_sidecar:
         warnings.append(f"the sample files of {some_of(without_sidecar)} were not found")
@@ -84,7 +94,7 @@ def _benchmarks(pieces: Sequence[Piece], states: Sequence[Placed]) -> list[objec
     entries: list[list[object]] = [[] for _ in pieces[0].run.benchmarks]
     devices: list[set[int]] = [set() for _ in entries]
     for placed in states:
-        entries[placed.benchmark].append(placed.entry)
+        entries[placed.benchmark].append(_HOLE)
         if placed.state.device is not None:
             devices[placed.benchmark].add(placed.state.device)
     merged: list[object] = []
@@ -107,38 +117,49 @@ def _differences(pieces: Sequence[Piece]) -> list[str]:
 
 def _renumber_sidecars(
     states: Sequence[Placed], out: Path
-) -> tuple[dict[Path, Path], list[Placed]]:
-    """Points the states at new sidecars beside `out`. Returns the source of each, and the states
-    whose sidecars are gone: they lose the reference, which could now name another state's file.
-    """
+) -> tuple[dict[Path, Path], dict[int, Filenames]]:
+    """The source of each new sidecar beside `out`, and their names by the `id` of the state."""
     copies: dict[Path, Path] = {}
-    without_sidecar = []
+    names: dict[int, Filenames] = {}
     counts: Counter[str] = Counter()
     for placed in states:
-        lost = []
-        for raw in placed.entry.get("summaries") or ():
-            if (suffix := FOLDER_SUFFIXES.get(raw.get("hint"))) is None:
-                continue
-            summary = placed.state.summaries[raw.get("tag", "")]
-            if (source := find_sidecar(placed.piece.path, summary)) is None:
-                lost.append(raw)
-                continue
-            filename = f"{out.name}{suffix}/{counts[suffix]}.bin"
-            counts[suffix] += 1
-            copies[out.parent / filename] = source
-            for item in raw.get("data") or ():
-                if item.get("name") == "filename":
-                    item["value"] = filename
-        if lost:
-            placed.entry["summaries"] = [s for s in placed.entry["summaries"] if s not in lost]
-            without_sidecar.append(placed)
-    return copies, without_sidecar
+        own: dict[str, str | None] = {}
+        for summary in sidecar_summaries(placed.state):
+            own[summary.tag], suffix = None, FOLDER_SUFFIXES[summary.hint]
+            if source := find_sidecar(placed.piece.path, summary):
+                own[summary.tag] = filename = f"{out.name}{suffix}/{counts[suffix]}.bin"
+                counts[suffix] += 1
+                copies[out.parent / filename] = source
+        names[id(placed)] = own
+    return copies, names
 
 
-def _write(out: Path, text: str, copies: dict[Path, Path]) -> None:
+def _with_sidecars(text: bytes, names: Filenames) -> bytes:
+    if not names:
+        return text
+    entry = json.loads(text)
+    entry["summaries"] = [each for each in entry["summaries"] if names.get(each.get("tag"), True)]
+    for summary in entry["summaries"]:
+        for item in summary.get("data") or ():
+            if summary.get("tag") in names and item.get("name") == "filename":
+                item["value"] = names[summary["tag"]]
+    return json.dumps(entry).encode()
+
+
+def _write_document(file: IO[bytes], document: object, texts: Iterator[bytes]) -> None:
+    """Indented as an executable's, which lets it be read a few states at a time."""
+    first, *others = json.dumps(document, indent=2).split(json.dumps(_HOLE))
+    file.write(first.encode())
+    for text, after in zip(texts, others, strict=True):
+        file.write(text + after.encode())
+    file.write(b"\n")
+
+
+def _write(out: Path, write: Callable[[IO[bytes]], None], copies: dict[Path, Path]) -> None:
     """Copies sidecars aside first, because `out` may be one of the inputs."""
     if not copies:
-        write_text(out, text)
+        with replacing(out) as file:
+            write(file)
         return
     if out.exists() and not out.is_file():
         raise InputError(f"cannot write {out}: results with sample files need a regular file")
@@ -148,7 +169,8 @@ def _write(out: Path, text: str, copies: dict[Path, Path]) -> None:
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".nvbench-like.") as aside:
             for number, source in enumerate(copies.values()):
                 shutil.copyfile(source, Path(aside, str(number)))
-            write_text(out, text)
+            with replacing(out) as file:
+                write(file)
             for number, destination in enumerate(copies):
                 shutil.move(Path(aside, str(number)), destination)
     except OSError as error:

@@ -1,15 +1,20 @@
 """Result files as pieces of one plan, and the checks that they fit together."""
 
+import json
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import IO, Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct
 
 from nvbench_like.errors import InputError
-from nvbench_like.files import convert, read_json
+from nvbench_like.files import convert, reading
 from nvbench_like.results import Device, Run, State, parse_run
+from nvbench_like.results.nvbench import decode_states
+from nvbench_like.results.streaming import read_document
 
 MAX_SHARDS = 1_000_000
 _NAMED = 5
@@ -32,6 +37,30 @@ class _Origin(Struct):
     shard: _Shard | None = None
 
 
+class Spool:
+    """Keeps the text of each state in a file, so that a merge needs little memory."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file = file
+        self._places: dict[int, tuple[int, int]] = {}
+
+    def decode(self, text: bytes) -> list[State]:
+        states = decode_states(text)
+        for state, raw in zip(
+            states, msgspec.json.decode(text, type=list[msgspec.Raw]), strict=True
+        ):
+            self._places[id(state)] = self._file.tell(), self._file.write(raw)
+        self._file.flush()
+        return states
+
+    def text(self, entry: object) -> bytes:
+        """The JSON of a state in a document."""
+        if not isinstance(entry, State):
+            return json.dumps(entry).encode()
+        offset, size = self._places[id(entry)]
+        return os.pread(self._file.fileno(), size, offset)
+
+
 @dataclass(frozen=True)
 class Piece:
     path: Path
@@ -39,8 +68,8 @@ class Piece:
     run: Run
     origin: _Origin
 
-    def entries(self) -> Iterator[tuple[int, State, dict[str, Any]]]:
-        """Each state with its benchmark's position and its JSON."""
+    def entries(self) -> Iterator[tuple[int, State, object]]:
+        """Each state with its benchmark's position and its entry in the document."""
         benchmarks = zip(self.run.benchmarks, self.document["benchmarks"] or (), strict=True)
         for position, (benchmark, raw) in enumerate(benchmarks):
             for state, entry in zip(benchmark.states, raw["states"] or (), strict=True):
@@ -54,14 +83,15 @@ class Placed:
     piece: Piece
     benchmark: int
     state: State
-    entry: dict[str, Any]
+    entry: object
 
     def __str__(self) -> str:
         return f"{self.state.benchmark} [{self.state.name}]"
 
 
-def read_piece(path: Path) -> Piece:
-    document = read_json(path)
+def read_piece(path: Path, spool: Spool) -> Piece:
+    with reading(path) as file:
+        document = read_document(file, path, spool.decode)
     run = parse_run(document, path)
     if run.meta.tool != "nvbench_like":
         raise InputError(

@@ -19,6 +19,9 @@ def render_junit(comparison: Comparison) -> str:
     if comparison.strict and comparison.is_in_doubt:
         case = ElementTree.SubElement(suite, "testcase", classname="suite", name="two builds")
         ElementTree.SubElement(case, "failure", type="unsure", message="the sides share code")
+    if comparison.has_crashed:
+        case = ElementTree.SubElement(suite, "testcase", classname="suite", name="process")
+        ElementTree.SubElement(case, "failure", type="failed", message="the candidate crashed")
     seen: Counter[tuple[str, str]] = Counter()
     for row in comparison.rows:
         _add_case(suite, row, comparison.strict, seen)

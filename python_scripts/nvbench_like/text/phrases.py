@@ -77,7 +77,7 @@ def format_interval(change: Change) -> str:
 
 def benchmark_label(row: Row) -> str:
     """With the file, if folders are compared: several executables may use one name."""
-    name, file = row.state.benchmark, row.file.rpartition(".")[0]
+    name, file = row.state.benchmark, row.file.removesuffix(".gz").rpartition(".")[0]
     return printable(name if file in ("", name) else f"{file}: {name}")
 
 
@@ -129,6 +129,8 @@ def headline(comparison: Comparison) -> str:
     ]
     if any(shift.fails for shift in comparison.shifts):
         counts.insert(0, "the suite as a whole is slower")
+    if comparison.has_crashed:
+        counts.insert(0, "the candidate crashed")
     cleared, due = comparison.cleared
     share = f"{cleared:,} of {counted(due, 'state')} cleared"
     return f"{comparison.outcome}: {share}; {', '.join(counts)} ({comparison.evidence})."

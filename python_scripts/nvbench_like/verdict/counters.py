@@ -35,7 +35,7 @@ def is_higher_better(request: str, summary: Summary, tool: str) -> bool:
         return True
     if summary.tag.endswith("_per_second"):
         return True
-    if tool == "google_benchmark" and not _COST.search(summary.tag):
+    if tool in ("google_benchmark", "pytest_benchmark") and not _COST.search(summary.tag):
         raise InputError(
             f"is more of the counter {summary.tag!r} better or worse? Say which is better, with "
             f"--counter {summary.tag + ':higher'!r} or {summary.tag + ':lower'!r}"

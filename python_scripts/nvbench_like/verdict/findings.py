@@ -9,7 +9,7 @@ from nvbench_like.verdict.counters import named_counters
 from nvbench_like.verdict.differences import clock_words, unlike_clocks, work_notes
 from nvbench_like.verdict.model import VERDICTS, Change, Verdict
 from nvbench_like.verdict.policy import Policy
-from nvbench_like.verdict.series import is_wanted
+from nvbench_like.verdict.series import MEDIAN, has_median, is_wanted
 
 
 class Finding(NamedTuple):
@@ -64,7 +64,11 @@ def lost(before: Sequence[State], after: Sequence[State], policy: Policy) -> Ite
     """What was asked for and the baseline has, but the candidate lacks."""
     kept = {metric for state in after for metric in state.times}
     absent = [m for m in before[0].times if m not in kept and all(m in s.times for s in before)]
-    if labels := [metric_label(metric) for metric in absent if is_wanted(metric, policy)]:
+    labels = [metric_label(metric) for metric in absent if is_wanted(metric, policy)]
+    if MEDIAN in policy.metrics:
+        had = (metric for metric in before[0].times if has_median(before, metric))
+        labels += [f"{metric_label(m)} {MEDIAN}" for m in had if not has_median(after, m)]
+    if labels:
         yield Finding("unsure", f"no longer measured: {', '.join(labels)}", undecided=True)
     old, new = (
         {tag for name in policy.counters for s in side for tag in named_counters(name, s)}

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nvbench_like.errors import InputError
-from nvbench_like.results import Run, StateKey, read_run, result_files
+from nvbench_like.results import Run, StateKey, read_run, result_files, result_stem
 from nvbench_like.verdict.model import Match, Measurement, Place
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.renames import join_renamed, join_reshaped
@@ -42,6 +42,9 @@ def match_states(
     states = [state for suite_run in suite_runs for run in suite_run.runs for state in run.states()]
     policy.selection.check(states, describe(baseline, candidate))
     by_file = all(suite_run.is_folder for suite_run in suite_runs)
+    runs = [run for suite_run in suite_runs for run in suite_run.runs]
+    files = {result_stem(run.path): run.path.name for run in runs} if by_file else {}
+    has_table = any(run.meta.is_table for run in runs)
     by_position = policy.baseline_devices or policy.candidate_devices
     renames = policy.all_renames if candidate else ()
     matches: dict[Place, Match] = {}
@@ -52,7 +55,7 @@ def match_states(
             aliases = (
                 _aliases(suite_runs[0], suite_run, policy) if candidate and not by_position else {}
             )
-            for place, measurement in _places(suite_run, by_file, aliases, devices):
+            for place, measurement in _places(suite_run, files, aliases, devices, has_table):
                 if renames or policy.selection.admits(measurement.state):
                     match = matches.get(place) or matches.setdefault(place, Match(place))
                     match.add(bool(is_candidate), number, measurement)
@@ -88,17 +91,23 @@ def describe(*sides: Sequence[SuiteRun]) -> str:
 
 
 def _places(
-    suite_run: SuiteRun, by_file: bool, aliases: Mapping[str, str], chosen: Sequence[int]
+    suite_run: SuiteRun,
+    files: Mapping[str, str],
+    aliases: Mapping[str, str],
+    chosen: Sequence[int],
+    has_table: bool,
 ) -> Iterator[tuple[Place, Measurement]]:
+    """`files` has one name for each stem, if folders are compared."""
     seen: Counter[tuple[str, str, StateKey]] = Counter()
     for run in suite_run.runs:
-        for key, state in run.keyed_states():
+        file = files.get(result_stem(run.path), "")
+        for key, state in run.keyed_states(has_table):
             device = run.device_name(state.device)
             if chosen and state.device is not None:
                 if state.device not in chosen:
                     continue
                 device = f"device pair {chosen.index(state.device) + 1}"
-            identity = run.path.name if by_file else "", aliases.get(device, device), key
+            identity = file, aliases.get(device, device), key
             yield Place(*identity, seen[identity]), Measurement(run, state)
             seen[identity] += 1
 

@@ -65,7 +65,7 @@ class Change(Struct, frozen=True):
     metric: str
     """The tag of a counter, or the tag prefix of a time."""
     verdict: Verdict
-    estimate: Literal["typical", "mean", "counter"]
+    estimate: Literal["typical", "mean", "median", "counter"]
     """What both sides' values are."""
     baseline: float | None = None
     candidate: float | None = None
@@ -84,7 +84,8 @@ class Change(Struct, frozen=True):
 
     @property
     def label(self) -> str:
-        return metric_label(self.metric) + " mean" * self.is_guard
+        is_named = self.is_guard or self.estimate == "median"
+        return metric_label(self.metric) + f" {self.estimate}" * is_named
 
 
 class Row(Struct, frozen=True):
@@ -153,6 +154,8 @@ class Comparison(Struct, frozen=True):
     """A warning says that the sides may have run the same code, so no pass is earned."""
     revisions: tuple[Revision, Revision] | None = None
     """Of the baseline and the candidate."""
+    has_crashed: bool = False
+    """A warning says that the candidate crashed outside its states, which fails the job."""
 
     @property
     def cleared(self) -> tuple[int, int]:
@@ -187,6 +190,8 @@ class Comparison(Struct, frozen=True):
 
     @property
     def exit_code(self) -> int:
+        if self.has_crashed:
+            return FAILED
         if any(row.fails for row in self.rows) or any(shift.fails for shift in self.shifts):
             return FAILED
         is_open = self.is_in_doubt or any(row.undecided for row in self.rows)

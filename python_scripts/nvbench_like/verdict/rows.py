@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
 from nvbench_like.results import read_samples
@@ -98,8 +99,9 @@ def _tail_change(row: Row) -> float | None:
 def _tail(side: Sequence[Measurement]) -> float:
     logarithms = []
     for run, state in side:
-        samples = sorted(read_samples(run, state))
+        samples = np.array(read_samples(run, state))
         if len(samples) >= _SAMPLES_FOR_TAIL:
-            p90 = samples[round(0.9 * (len(samples) - 1))]
+            samples.partition(rank := round(0.9 * (len(samples) - 1)))
+            p90 = samples.item(rank)
             logarithms.append(math.log(p90) if 0 < p90 < math.inf else math.nan)
     return sum(logarithms) / len(logarithms) if logarithms else math.nan

@@ -17,6 +17,10 @@ from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.thresholds import names_metric
 from nvbench_like.words import suggestion
 
+MEDIAN = "median"
+"""As a `--metric`, it asks for the median of every time that has one."""
+_MEDIAN_ERROR = math.sqrt(math.pi / 2)
+"""Over that of the mean, for normal samples."""
 _INTERVAL_WIDTH = 6.5
 """In standard errors."""
 _INDEPENDENT_SAMPLES = 100
@@ -26,7 +30,7 @@ _INDEPENDENT_SAMPLES = 100
 class Series(Struct, frozen=True):
     match: Match
     metric: str
-    estimate: Literal["typical", "mean", "counter"]
+    estimate: Literal["typical", "mean", "median", "counter"]
     threshold: float
     hint: str = "duration"
     higher_is_better: bool = False
@@ -54,6 +58,8 @@ class Series(Struct, frozen=True):
         time = state.times.get(self.metric)
         if time is None or (state.warnings and state.voided_by(self.metric)):
             return None
+        if self.estimate == MEDIAN:
+            return state.median(self.metric)
         return time.typical if self.estimate == "typical" else time.mean
 
     def values(self, side: Sequence[Measurement]) -> list[float]:
@@ -94,6 +100,7 @@ class Series(Struct, frozen=True):
             error = (time.high - time.low) / (_INTERVAL_WIDTH * time.typical)
         else:
             return math.nan
+        error *= _MEDIAN_ERROR if self.estimate == MEDIAN else 1
         return error if 0 <= error < 1e6 else math.nan
 
 
@@ -137,6 +144,10 @@ def _former(match: Match) -> State | None:
     return match.baseline[-1].state if match.baseline_key else None
 
 
+def has_median(side: Sequence[State], metric: str) -> bool:
+    return any(state.median(metric) is not None for state in side)
+
+
 def _times(
     match: Match, sides: Sequence[Sequence[State]], policy: Policy, unused: set[tuple[str, str]]
 ) -> Iterator[Series]:
@@ -145,6 +156,10 @@ def _times(
         baseline, candidate = (
             [s.times[metric] for s in side if metric in s.times] for side in sides
         )
+        if MEDIAN in policy.metrics and all(has_median(side, metric) for side in sides):
+            unused.discard(("--metric", MEDIAN))
+            threshold = policy.thresholds.fraction(sides[1][-1], metric, _former(match))
+            yield Series(match, metric, "median", threshold, work_ratio=ratio)
         if not (baseline and is_wanted(metric, policy)):
             continue
         unused -= {("--metric", name) for name in policy.metrics if names_metric(name, metric)}

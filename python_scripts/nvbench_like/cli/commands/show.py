@@ -13,6 +13,7 @@ def add_parser(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser("show", help=summary, description=summary)
     add_result_arguments(parser)
     parser.add_argument("--csv", action="store_true", help="tidy CSV, with one row for each state")
+    parser.add_argument("--median", action="store_true", help="add the median to the tables")
     parser.add_argument("-o", "--output", type=Path, help="write to this file instead")
     add_peak_option(parser)
     parser.set_defaults(run=run)
@@ -28,7 +29,8 @@ def run(args: argparse.Namespace) -> int:
     peaks = parse_peaks(args.peak, runs)
     check_writable([args.output], (each.path for each in runs))
     with paused_collector():
-        text = results_csv(runs) if args.csv else "\n".join([*results_lines(runs, peaks), ""])
+        lines = results_lines(runs, peaks, args.median)
+        text = results_csv(runs) if args.csv else "\n".join([*lines, ""])
     if args.output:
         write_text(args.output, text)
     else:
