@@ -103,15 +103,16 @@ std::string superseding_tag(std::string_view tag) {
   return {};
 }
 
-std::string stand_in_tag(std::string_view tag, const std::vector<timing>& times) {
+std::string stand_in_tag(std::string_view tag, const std::vector<timing>& times,
+                         int64_t profiled_samples) {
   const bool is_cold = tag == "nv/cold/time/gpu/mean" || tag == "GPU Time";
   const bool is_batch = tag == "nv/batch/time/gpu/mean" || tag == "Batch GPU";
   if (times.empty() || !(is_cold || is_batch)) {
     return {};
   }
   const timing& first = times.front();
-  const bool is_lone_sample = first.key.kind == time_kind::cold && first.count == 1;
-  return is_lone_sample || first.key.kind == time_kind::span ? time_tag(first.key) + "/mean" : "";
+  const bool ran_once = first.key.kind == time_kind::cold && first.count == profiled_samples;
+  return ran_once || first.key.kind == time_kind::span ? time_tag(first.key) + "/mean" : "";
 }
 
 }  // namespace nvbench::internal

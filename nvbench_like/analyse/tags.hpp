@@ -43,6 +43,7 @@ std::string superseding_tag(std::string_view tag);
 
 /// The tag of the nearest time that was measured, for code that asks for NVBench's mean GPU time
 /// by tag or name under flags that leave it out. Empty if there is none.
-std::string stand_in_tag(std::string_view tag, const std::vector<timing>& times);
+std::string stand_in_tag(std::string_view tag, const std::vector<timing>& times,
+                         int64_t profiled_samples = 1);
 
 }  // namespace nvbench::internal

@@ -105,7 +105,8 @@ const summary& state::get_summary(std::string_view tag) const {
     }
     tags.push_back(item.get_tag());
   }
-  const std::string stand_in = internal::stand_in_tag(tag, m_data->outcome.times);
+  const std::string stand_in =
+      internal::stand_in_tag(tag, m_data->outcome.times, m_data->outcome.settings.profiled_samples);
   if (const summary* found = internal::find_summary(get_summaries(), stand_in);
       found && !stand_in.empty()) {
     return *found;

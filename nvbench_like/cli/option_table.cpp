@@ -177,7 +177,9 @@ void add_measuring(const group_writer& add) {
       add_setting(add, field);
     }
   }
-  add("--profile", "", "For profilers: --run-once, --disable-blocking-kernel and --no-isolate.",
+  add("--profile", "",
+      "For profilers: --run-once, --disable-blocking-kernel and --no-isolate. It obeys "
+      "--cold-warmup-runs and --target-samples.",
       [](request_builder& to, const std::string&) {
         to.scope().setting_values.set_int64("run_once", 1);
         to.scope().setting_values.set_int64("disable_blocking_kernel", 1);

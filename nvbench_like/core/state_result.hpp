@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,16 +26,34 @@ struct warning {
   std::string message;
 };
 
+/// How much of a GPU a launch could fill.
+struct occupancy {
+  double share = 0;        ///< Of an SM's warps.
+  std::string limited_by;  ///< Such as "registers", or "registers, shared memory".
+  double waves = 0;        ///< The grid's blocks over those that fit on the GPU at once.
+};
+
 /// All the launches of one kernel (or the copies, or the memsets) in a traced sample.
 struct kernel_row {
   std::string name;
-  std::string kind;  ///< "kernel", "copy" or "memset".
+  std::string kind;  ///< "kernel", "copy", "memset" or "allocation".
   double count = 0;  ///< The mean per sample, as is `time`.
   double time = 0;
   std::array<int, 3> grid{};
   std::array<int, 3> block{};
   int registers = 0;
   int64_t shared_memory = 0;
+  std::optional<internal::occupancy> occupancy{};
+};
+
+/// One traced sample, in columns with an entry for each launch, by start time.
+struct timeline {
+  std::vector<int64_t> kernel;  ///< The position of its row.
+  std::vector<int64_t> device;
+  std::vector<int64_t> stream;
+  std::vector<int64_t> start_ns;  ///< From the first start.
+  std::vector<int64_t> end_ns;
+  int64_t omitted = 0;  ///< Further launches at the end.
 };
 
 /// What came of one job.
@@ -50,6 +69,7 @@ struct state_result {
   std::vector<float> samples{};
   /// The SM clock in each cold sample, in hertz. Only under --jsonbin.
   std::vector<float> clocks{};
+  internal::timeline timeline{};
 
   /// A repeated warning is kept once.
   void warn(std::string_view kind, std::string_view metric, std::string message);

@@ -44,6 +44,7 @@ activity timed_activity(const Record& record, activity::type kind, std::string_v
   result.start_ns = record.start;
   result.end_ns = record.end;
   result.device = static_cast<int>(record.deviceId);
+  result.stream = record.streamId;
   return result;
 }
 
@@ -53,6 +54,9 @@ activity kernel_activity(const CUpti_ActivityKernel9& record) {
   result.block = {record.blockX, record.blockY, record.blockZ};
   result.registers = record.registersPerThread;
   result.shared_memory = std::int64_t{record.staticSharedMemory} + record.dynamicSharedMemory;
+  if (record.isSharedMemoryCarveoutRequested != 0) {
+    result.carve_out = record.sharedMemoryCarveoutRequested;
+  }
   return result;
 }
 
@@ -77,6 +81,12 @@ std::optional<activity> activity_of(const CUpti_Activity* record) {
   }
 }
 
+void note_allocation(const CUpti_ActivityMemory3& record, trace& into) {
+  if (record.memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION) {
+    into.allocations_ns.push_back(record.timestamp);
+  }
+}
+
 }  // namespace
 
 void read_records(std::uint8_t* buffer, std::size_t valid_bytes, trace& into) {
@@ -87,6 +97,9 @@ void read_records(std::uint8_t* buffer, std::size_t valid_bytes, trace& into) {
   CUpti_Activity* record = nullptr;
   CUptiResult status = CUPTI_SUCCESS;
   while ((status = next(buffer, valid_bytes, &record)) == CUPTI_SUCCESS) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_MEMORY2) {
+      note_allocation(*reinterpret_cast<const CUpti_ActivityMemory3*>(record), into);
+    }
     const std::optional<activity> found = activity_of(record);
     if (found && (found->start_ns == 0 || found->end_ns < found->start_ns)) {
       into.is_complete = false;

@@ -10,6 +10,7 @@ class tracer::session {};
 tracer::tracer() { refuse_as_not_built(); }
 tracer::~tracer() = default;
 trace tracer::take() { refuse_as_not_built(); }
+std::uint64_t tracer::now_ns() { refuse_as_not_built(); }
 
 }  // namespace nvbench::internal
 
@@ -36,7 +37,8 @@ constexpr std::size_t record_buffer_bytes = 256 << 10;
 
 /// MEMCPY2 is a copy between devices. The nodes of a graph give the same records as other work.
 constexpr std::array traced_kinds{CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
-                                  CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+                                  CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET,
+                                  CUPTI_ACTIVITY_KIND_MEMORY2};
 
 /// Where CUPTI's callbacks, which run on any thread, leave what they read.
 struct trace_inbox {
@@ -123,6 +125,12 @@ tracer::tracer() : m_session{std::make_unique<session>()} {
 }
 
 tracer::~tracer() = default;
+
+std::uint64_t tracer::now_ns() {
+  std::uint64_t now = 0;
+  NVBENCH_CUPTI_CALL(cuptiGetTimestamp, &now);
+  return now;
+}
 
 trace tracer::take() {
   check_cupti(m_session->flush(), "cuptiActivityFlushAll");

@@ -10,6 +10,31 @@
 namespace nvbench::internal {
 namespace {
 
+/// Has an attached profiler record the timed regions, and not the flush or the untimed steps.
+class profiled_probe final : public event_probe {
+public:
+  using event_probe::event_probe;
+
+private:
+  void open_region(bool is_fresh) override {
+    settle(is_fresh);
+    m_range.emplace();
+    start_timing();
+  }
+
+  void close_region(reading& round, double launcher_time) override {
+    event_probe::close_region(round, launcher_time);
+    m_range.reset();
+  }
+
+  void abandon_region() noexcept override {
+    event_probe::abandon_region();
+    m_range.reset();
+  }
+
+  std::optional<profiler_scope> m_range;
+};
+
 void warn_of_short_time(const workload& work) {
   constexpr double shortest_kernel = 0.4e-6;
   constexpr double short_kernel = 20e-6;
@@ -48,9 +73,10 @@ void record_cold(const event_probe& instrument, const sample_set& samples) {
 }  // namespace
 
 void time_cold(exec_context& exec) {
-  std::optional<profiler_scope> profiling;
   if (exec.plan.is_profiled) {
-    profiling.emplace();
+    auto probes = probes_for<profiled_probe>(exec);
+    sample_with(probes, criterion_rule{exec}, record_cold);
+    return;
   }
   auto probes = probes_for<event_probe>(exec);
   sample_with(probes, criterion_rule{exec}, record_cold);

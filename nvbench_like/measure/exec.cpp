@@ -139,10 +139,13 @@ void measure(state_inputs& inputs, state_result& outcome, const std::vector<roun
     if (inputs.device) {
       finish_set_up(exec);
     }
-    if (inputs.device && !exec.plan.runs_once) {
+    if (inputs.device && exec.plan.warms_up) {
       warm_up_unheld(exec);
     }
     run_passes(exec, exec.plan.passes);
+    if (!exec.plan.hint.empty()) {
+      outcome.warn("hint", "", exec.plan.hint);
+    }
   } catch (const state_skipped&) {
     // The state's status says so.
   }

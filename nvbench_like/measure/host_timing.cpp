@@ -65,12 +65,11 @@ void time_on_host(exec_context& exec) {
   auto probes = probes_for<host_probe>(exec);
   for (host_probe& each : probes) {
     each.work.attempt([&] {
-      if (exec.plan.runs_once) {
-        return;
+      if (exec.plan.warms_up) {
+        warm_up(each);
       }
-      warm_up(each);
       // Other criteria, a user's above all, expect the time of one call.
-      if (each.work.is_repeatable() && exec.plan.precision) {
+      if (!exec.plan.runs_once && each.work.is_repeatable() && exec.plan.precision) {
         choose_calls(each);
       }
     });

@@ -1,5 +1,7 @@
 #include "nvbench_like/measure/protocol.hpp"
 
+#include <fmt/format.h>
+
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/measure/exec_tag.hpp"
 #include "nvbench_like/stats/criterion_manager.hpp"
@@ -49,6 +51,18 @@ void plan_for_gpu(protocol& plan, const settings& values, unsigned flags) {
   add_if(plan.passes, values.peak_memory, pass::peak_memory);
 }
 
+std::string hint_on_flags(const protocol& plan, const settings& values) {
+  if (plan.is_profiled && !plan.warms_up) {
+    return "The sample is a first call, with no warm-up. --profile --cold-warmup-runs 1 adds one.";
+  }
+  const auto* target = std::get_if<int64_t>(find_value(values.criterion_params, "target-samples"));
+  if (!plan.runs_once && target != nullptr && *target < values.min_samples) {
+    return fmt::format("The least count of {} samples overrules the target. Add --min-samples {}.",
+                       values.min_samples, *target);
+  }
+  return {};
+}
+
 }  // namespace
 
 void protocol::give_up_tracing() { used.timer = "events"; }
@@ -62,6 +76,8 @@ protocol resolve(const settings& values, unsigned flags, bool is_on_gpu) {
   }
   protocol plan;
   plan.runs_once = values.run_once || values.smoke;
+  plan.fixed_samples = static_cast<std::size_t>(values.profiled_samples);
+  plan.warms_up = !plan.runs_once || values.warms_up_profile;
   plan.used = setup_of(values, is_on_gpu);
   plan.used.criterion = choose_criterion(values, known_criteria()).name;
   if (precision_criterion criterion; plan.used.criterion == criterion.get_name()) {
@@ -73,6 +89,7 @@ protocol resolve(const settings& values, unsigned flags, bool is_on_gpu) {
   } else {
     plan.passes = {pass::host};
   }
+  plan.hint = hint_on_flags(plan, values);
   return plan;
 }
 

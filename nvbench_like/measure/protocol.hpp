@@ -27,7 +27,9 @@ struct protocol {
   /// What takes the place of a trace that fails. Empty if events have given the headline already.
   std::vector<pass> instead_of_trace;
   cache_flush flush = cache_flush::none;  ///< Before each sample.
-  bool runs_once = false;                 ///< One sample, and no warm-up.
+  bool runs_once = false;                 ///< No criterion decides, and nothing is checked.
+  std::size_t fixed_samples = 1;          ///< If so.
+  bool warms_up = true;
   bool is_profiled = false;
   bool holds = false;     ///< The stream, until the launcher has returned.
   bool may_sync = false;  ///< The launcher.
@@ -37,6 +39,7 @@ struct protocol {
   /// The relative half-width to reach, if that is what the criterion looks for.
   std::optional<double> precision;
   timing_setup used;
+  std::string hint;  ///< On flags that do not do what they may seem to.
 
   void give_up_tracing();
 };

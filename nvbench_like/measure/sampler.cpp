@@ -60,10 +60,10 @@ std::optional<sample_set::ending> reason_to_end(const std::vector<sampler>& samp
   if (count == 0) {
     return std::nullopt;
   }
-  if (exec.plan.runs_once || rule.is_done(samplers)) {
+  if (exec.plan.runs_once ? count >= exec.plan.fixed_samples : rule.is_done(samplers)) {
     return sample_set::ending::criterion;
   }
-  if (walltime > exec.config().timeout) {
+  if (!exec.plan.runs_once && walltime > exec.config().timeout) {
     return sample_set::ending::timeout;
   }
   return count < limits::samples ? std::nullopt : std::optional{sample_set::ending::limit};

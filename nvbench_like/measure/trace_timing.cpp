@@ -36,6 +36,7 @@ struct records_lost {};
 
 struct traced_round {
   std::vector<activity> activities;
+  std::size_t allocations = 0;
   double event_time = 0;
   bool is_complete = true;
 };
@@ -60,7 +61,7 @@ public:
   }
 
   void keep_round() override {
-    kernels.add_sample(m_last.activities);
+    kernels.add_sample(last_round().time, m_last.activities, m_last.allocations);
     event_times.push_back(m_last.event_time);
   }
 
@@ -78,6 +79,7 @@ private:
     settle(is_fresh);
     synchronize_device();
     start_timing();
+    m_opened_ns = tracer::now_ns();
   }
 
   void close_region(reading& round, double launcher_time) override {
@@ -93,11 +95,15 @@ private:
     round.time += time.span;
     round.second_time += time.busy;
     round.sm_clock = by_events.sm_clock;
+    for (const std::uint64_t moment : records.allocations_ns) {
+      m_current.allocations += moment >= m_opened_ns ? 1 : 0;
+    }
     m_current.event_time += by_events.time;
     m_current.activities.insert(m_current.activities.end(), timed.begin(), timed.end());
   }
 
   tracer& m_tracer;
+  std::uint64_t m_opened_ns = 0;
   traced_round m_current;
   traced_round m_last;
   int m_rejected_in_a_row = 0;
@@ -124,7 +130,7 @@ double untraced_time(workload& work) {
 
 void warn_of_records(const trace_probe& instrument) {
   const time_writer& times = instrument.work.times;
-  if (instrument.kernels.rows().empty()) {
+  if (!instrument.kernels.has_launches()) {
     times.warn("nothing_launched", time_kind::span, "The launcher launches nothing on any stream.");
   }
   if (instrument.rejected > 0) {
@@ -144,7 +150,10 @@ void record_trace(const trace_probe& instrument, const sample_set& samples) {
   if (!work.times.is_candidate) {
     summarise_trace(outcome.summaries, span, busy,
                     typical_of(instrument.event_times).typical - work.round_seconds);
-    outcome.kernels = outcome.kernels.empty() ? instrument.kernels.rows() : outcome.kernels;
+  }
+  if (!work.times.is_candidate && outcome.kernels.empty()) {
+    outcome.kernels = instrument.kernels.rows();
+    outcome.timeline = instrument.kernels.timeline_near(span.typical->typical);
   }
   if (!work.cold) {
     work.times.add_headline(time_kind::span, samples);

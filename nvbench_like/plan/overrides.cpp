@@ -30,6 +30,22 @@ void apply_settings(settings& values, const request_scope& scope) {
   }
 }
 
+void apply_to_profile(settings& values, const request_scope& global, const request_scope& own) {
+  const auto is_typed = [&](const std::string& key) {
+    return global.setting_values.has_value(key) || own.setting_values.has_value(key);
+  };
+  if (!is_typed("run_once") || !is_typed("disable_blocking_kernel")) {
+    return;
+  }
+  values.warms_up_profile = is_typed("cold_warmup_runs") && values.cold_warmup_runs > 0;
+  const std::string target = "target-samples";
+  const auto* count = std::get_if<int64_t>(find_value(values.criterion_params, target));
+  const bool has_target = count != nullptr && (global.criterion_params.has_value(target) ||
+                                               own.criterion_params.has_value(target));
+  values.profiled_samples = std::max<int64_t>(
+      {1, has_target ? *count : 1, is_typed("min_samples") ? values.min_samples : 1});
+}
+
 }  // namespace
 
 void override_applier::apply(benchmark_spec& spec, const request_scope& own) {
@@ -39,6 +55,7 @@ void override_applier::apply(benchmark_spec& spec, const request_scope& own) {
   for (const auto& name : override_criterion(spec.settings, m_wanted.global, own, m_criteria)) {
     add_once(m_parameters_taken, name);
   }
+  apply_to_profile(spec.settings, m_wanted.global, own);
   apply_options(spec.options, own);
   apply_axes(spec.axes, own);
 }

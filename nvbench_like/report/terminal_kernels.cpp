@@ -28,11 +28,22 @@ void append_launch_shape(grid_row& cells, const kernel_row& kernel) {
   }
 }
 
+void append_occupancy(grid_row& cells, const std::optional<occupancy>& fit) {
+  if (!fit) {
+    cells.resize(cells.size() + 3);
+    return;
+  }
+  cells.push_back(split_number(fmt::format("{:.3g}", 100 * fit->share), "%"));
+  cells.push_back({fit->limited_by});
+  cells.push_back(split_number(fit->waves < 0.01 ? "<0.01" : fmt::format("{:.2f}", fit->waves)));
+}
+
 }  // namespace
 
 void kernel_breakdown::add(std::size_t job_position, const state_result& outcome) {
   const auto& kernels = outcome.kernels;
-  if (kernels.empty() || (kernels.size() == 1 && kernels.front().count == 1)) {
+  if (kernels.empty() ||
+      (kernels.size() == 1 && kernels.front().count == 1 && !kernels.front().occupancy)) {
     return;
   }
   double total = 0;
@@ -60,19 +71,34 @@ void kernel_breakdown::print(const screen& view, const section_axes& axes) const
   for (const char* header : {"Count", "Time", "Share", "Grid", "Block", "Regs", "Shared"}) {
     columns.push_back({header});
   }
-  const auto [shortest, longest] = std::minmax_element(
-      m_lines.begin(), m_lines.end(),
-      [](const line& a, const line& b) { return a.kernel.time < b.kernel.time; });
-  const auto unit = column_unit(quantity::duration, shortest->kernel.time, longest->kernel.time);
+  const bool has_occupancy = std::any_of(m_lines.begin(), m_lines.end(), [](const line& item) {
+    return item.kernel.occupancy.has_value();
+  });
+  if (has_occupancy) {
+    columns.insert(columns.end(),
+                   {{"Occupancy"}, {"Limited by", grid_column::role::data, true}, {"Waves"}});
+  }
+  double shortest = 0;  // Allocations have no time.
+  double longest = 0;
+  for (const line& item : m_lines) {
+    const double time = item.kernel.time;
+    shortest = time > 0 && (shortest == 0 || time < shortest) ? time : shortest;
+    longest = std::max(longest, time);
+  }
+  const auto unit = column_unit(quantity::duration, shortest, longest);
   put(view.out, "\n");
   print_grid(view, columns, [&](const auto& take) {
     for (const line& item : m_lines) {
       grid_row cells = axes.cells(item.job_position);
       cells.push_back({elided(printable(item.kernel.name), view.width / 3)});
       cells.push_back(split_number(fmt::format("{:.6g}", item.kernel.count)));
-      cells.push_back(significant_cell(item.kernel.time, unit));
+      cells.push_back(item.kernel.time > 0 ? significant_cell(item.kernel.time, unit)
+                                           : grid_cell{});
       cells.push_back(split_number(fmt::format("{:.1f}", 100 * item.share), "%"));
       append_launch_shape(cells, item.kernel);
+      if (has_occupancy) {
+        append_occupancy(cells, item.kernel.occupancy);
+      }
       take(cells);
     }
   });

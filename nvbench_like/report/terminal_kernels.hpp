@@ -8,7 +8,7 @@
 namespace nvbench::internal {
 
 /// Where the time of a section's traced states went. It keeps the longest kernels of the first
-/// states, and leaves out a state that is one launch, of which the main table says enough.
+/// states, and leaves out a lone copy or memset, of which the main table says enough.
 class kernel_breakdown {
 public:
   void add(std::size_t job_position, const state_result& outcome);

@@ -1,6 +1,7 @@
 #include "nvbench_like/store/json_stream.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -111,6 +112,11 @@ void json_stream::numbers(const std::vector<float>& values) {
     separator = ", ";
   }
   append("]");
+}
+
+void json_stream::numbers(const std::vector<std::int64_t>& values) {
+  begin_value();
+  append(fmt::format("[{}]", fmt::join(values, ", ")));
 }
 
 void json_stream::numbers(const std::array<int, 3>& values) {

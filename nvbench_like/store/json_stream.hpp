@@ -35,6 +35,7 @@ public:
 
   /// These lists take one line.
   void numbers(const std::vector<float>& values);
+  void numbers(const std::vector<std::int64_t>& values);
   void numbers(const std::array<int, 3>& values);
 
   template <typename Members>

@@ -59,6 +59,22 @@ void write_kernel(json_stream& json, const kernel_row& kernel) {
     json.key("block").numbers(kernel.block);
     json.key("registers").integer(kernel.registers);
     json.key("shared_memory").integer(kernel.shared_memory);
+    if (kernel.occupancy) {
+      json.key("occupancy").real(kernel.occupancy->share);
+      json.key("limited_by").text(kernel.occupancy->limited_by);
+      json.key("waves").real(kernel.occupancy->waves);
+    }
+  });
+}
+
+void write_timeline(json_stream& json, const timeline& line) {
+  json.object([&] {
+    json.key("kernel").numbers(line.kernel);
+    json.key("device").numbers(line.device);
+    json.key("stream").numbers(line.stream);
+    json.key("start_ns").numbers(line.start_ns);
+    json.key("end_ns").numbers(line.end_ns);
+    json.key("omitted").integer(line.omitted);
   });
 }
 
@@ -108,6 +124,9 @@ void write_state_additions(json_stream& json, const job& task, const state_resul
   if (!outcome.kernels.empty()) {
     json.key("kernels").list(outcome.kernels.size(),
                              [&](std::size_t i) { write_kernel(json, outcome.kernels[i]); });
+  }
+  if (!outcome.timeline.kernel.empty()) {
+    write_timeline(json.key("timeline"), outcome.timeline);
   }
 }
 
@@ -159,8 +178,18 @@ warning read_warning(const json_value& item) {
 }
 
 kernel_row read_kernel(const json_value& row) {
-  return {row.at("name"), row.at("kind"),  read_real(row.at("count")), read_real(row.at("time")),
-          row.at("grid"), row.at("block"), row.at("registers"),        row.at("shared_memory")};
+  kernel_row kernel{
+      row.at("name"), row.at("kind"),  read_real(row.at("count")), read_real(row.at("time")),
+      row.at("grid"), row.at("block"), row.at("registers"),        row.at("shared_memory")};
+  if (row.contains("occupancy")) {
+    kernel.occupancy = {row.at("occupancy"), row.at("limited_by"), row.at("waves")};
+  }
+  return kernel;
+}
+
+timeline read_timeline(const json_value& line) {
+  return {line.at("kernel"),   line.at("device"), line.at("stream"),
+          line.at("start_ns"), line.at("end_ns"), line.at("omitted")};
 }
 
 timing_setup read_setup(const json_value& object) {
@@ -257,7 +286,8 @@ state_result read_state(const nlohmann::json& object, const settings& planned) {
           read_list(object, "warnings", read_warning),
           read_list(object, "kernels", read_kernel),
           read_list(object, "samples", read_float),
-          read_list(object, "clocks", read_float)};
+          read_list(object, "clocks", read_float),
+          object.contains("timeline") ? read_timeline(object.at("timeline")) : timeline{}};
 }
 
 }  // namespace nvbench::internal

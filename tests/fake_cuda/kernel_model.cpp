@@ -34,6 +34,12 @@ kernel_model& kernel_model::outliers(double share, double mean_excess) {
   return *this;
 }
 
+kernel_model& kernel_model::registers(int count) {
+  const locked_runtime lock;
+  m_behaviour->registers = count;
+  return *this;
+}
+
 kernel_model& kernel_model::never_ends() {
   const locked_runtime lock;
   m_behaviour->never_ends = true;

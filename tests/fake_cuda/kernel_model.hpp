@@ -51,6 +51,9 @@ public:
   /// A `share` of the runs take longer, by an exponential with this relative mean.
   kernel_model& outliers(double share, double mean_excess = 0.2);
 
+  /// For each thread. They show in its records, and change no time.
+  kernel_model& registers(int count);
+
   /// A wait for it blocks in real time, until the process ends or the runtime is reset.
   kernel_model& never_ends();
 

@@ -16,15 +16,16 @@
 
 namespace fake_cuda {
 
-enum class activity_kind { kernel, copy, memset };
+enum class activity_kind { kernel, copy, memset, allocation };
 
-/// A finished piece of device work.
+/// A finished piece of device work, or an allocation.
 struct activity {
   activity_kind kind = activity_kind::kernel;
   const char* name = "";  ///< A kernel's mangled name; lives as long as the process.
   std::uint64_t start_ns = 0;
   std::uint64_t end_ns = 0;
   int device = 0;  ///< As CUDA numbers it.
+  std::uint32_t stream = 0;
   dim3 grid;
   dim3 block;
   int registers = 0;

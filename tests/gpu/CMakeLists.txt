@@ -25,6 +25,23 @@ target_include_directories(gpu_probes PRIVATE "${PROJECT_SOURCE_DIR}/nvbench_lik
 
 add_custom_target(gpu_check DEPENDS contract_on_gpu_test gpu_probes)
 
+# Each is compiled once, and linked to each runtime.
+foreach(planted 0 1)
+  set(name planted_${planted})
+  add_library(${name}_objects OBJECT planted_changes.cu)
+  nvbench_own_target(${name}_objects)
+  target_link_libraries(${name}_objects PRIVATE nvbench::nvbench)
+  target_compile_definitions(${name}_objects PRIVATE PLANTED=${planted})
+  set(objects $<TARGET_OBJECTS:${name}_objects>)
+
+  nvbench_add_fixture(${name}_on_fake SOURCES ${objects} LINK nvbench_main_on_fake
+    $<TARGET_NAME_IF_EXISTS:fake_cupti>)
+  add_executable(${name} EXCLUDE_FROM_ALL ${objects})
+  target_link_libraries(${name} PRIVATE nvbench::main)
+  set_target_properties(${name} ${name}_on_fake PROPERTIES LINKER_LANGUAGE CXX)
+  add_dependencies(gpu_check ${name})
+endforeach()
+
 if(NVBench_ENABLE_EXAMPLES)
   # One process for the whole suite, so that starting CUDA is a small share of its wall time.
   set(suite attention copy gemm hash_fill inplace_sort radix_sort reduce reduce_compare spin)

@@ -290,4 +290,4 @@ def test_a_timeline_and_a_roofline_are_drawn(visit, tmp_path):
     page = visit("report", test_explain.declaring(tmp_path, 40e9, 1e8), "--peak", "FLOP=80T", "-o")
     roofline = page.locator(".card", has=page.get_by_role("heading", name="Roofline"))
     expect(roofline.locator(".mark-symbol path, .mark-line path")).to_have_count(2)
-    expect(page.locator("main")).to_contain_text("50.0% of the compute ceiling")
+    expect(page.locator("main")).to_contain_text("compute-bound: 40.00 TFLOP/s is 50.0%")

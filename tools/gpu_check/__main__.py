@@ -17,7 +17,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from . import basics, bindings, bundle, gate, instruments, versus
+from . import basics, bindings, bundle, explain, gate, instruments, versus
 from .session import Session
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -31,6 +31,7 @@ SECTIONS: dict[str, Callable[[Session], None]] = {
     "conditions": instruments.conditions,
     "python": bindings.python,
     "gate": gate.gate,
+    "explain": explain.explain,
     "nvbench": versus.peer,
     "versus": versus.method,
 }

@@ -7,7 +7,7 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
-from .packages import environment, install, install_msgspec
+from .packages import environment, install, install_wheels
 from .session import COLD, Run, Session, read_states
 
 EXAMPLES = ("cuda_core_iota", "numba_saxpy", "cupy_sum", "torch_layer", "triton_softmax")
@@ -75,7 +75,7 @@ def _check_fault(session: Session) -> None:
 
 def python(session: Session) -> None:
     _say_versions(session)
-    install_msgspec(session)
+    install_wheels(session, "msgspec")
     install(session, "install_bindings", "--no-index", session.root / "python_scripts/bindings")
     for name in EXAMPLES:
         check_example(session, session.root / "benches/python" / f"{name}.py")

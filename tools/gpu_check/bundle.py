@@ -34,7 +34,8 @@ def gather(root: Path, python_version: str) -> Path:
     platforms = [f"--platform=manylinux_2_{minor}_x86_64" for minor in range(17, 29)]
     download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
     download += ["--only-binary=:all:", f"--python-version={python_version}", *platforms]
-    subprocess.run([*download, "--dest", bundle / "wheels", "msgspec"], check=True)
+    wheels = ["msgspec", "pyelftools", "nvidia-cuda-cuobjdump"]
+    subprocess.run([*download, "--dest", bundle / "wheels", *wheels], check=True)
     # NVBench itself, only to measure against. The check does without it.
     subprocess.run([*download, "--dest", bundle / "peer", "cuda-bench"], check=False)
     return bundle

@@ -6,7 +6,7 @@ import json
 import shlex
 import sys
 
-from .packages import environment, install_msgspec
+from .packages import environment, install_wheels
 from .session import Session
 
 
@@ -22,7 +22,7 @@ def _interleave(session: Session, label: str, extra_percent: int) -> tuple[int, 
 
 
 def gate(session: Session) -> None:
-    install_msgspec(session)
+    install_wheels(session, "msgspec")
     code, verdicts, detail = _interleave(session, "ab_same", 0)
     session.check(
         code == 0 and set(verdicts) == {"same"}, f"ab clears a build against itself {detail}"

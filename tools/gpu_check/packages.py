@@ -30,8 +30,8 @@ def install(session: Session, label: str, *what: str | Path) -> None:
         raise RuntimeError(run.output[-3000:])
 
 
-def install_msgspec(session: Session) -> None:
-    """The one dependency of the tools that a machine with numpy, scipy and rich may lack."""
+def install_wheels(session: Session, *names: str) -> None:
+    """The dependencies of the tools that a machine with numpy, scipy and rich may lack."""
     wheels = bundle.folder(session.root) / "wheels"
     offline = ["--no-index", f"--find-links={wheels}"] if wheels.is_dir() else []
-    install(session, "install_msgspec", *offline, "msgspec")
+    install(session, "install_wheels", *offline, *names)

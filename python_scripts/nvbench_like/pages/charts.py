@@ -168,9 +168,10 @@ def _trend() -> Spec:
 
 
 def _timeline() -> Spec:
-    """Rows: name (of the lane), start, end, work, tip."""
+    """Rows: name (of the lane), start, end, work, odd (to part neighbours), tip."""
+    shade = {"opacity": {"condition": {"test": "datum.odd", "value": 0.7}, "value": 1}}
     return _chart(
-        _layer("bar", _TIP, minBandSize=1),
+        _layer("bar", _TIP | shade, minBandSize=1),
         x=_field("start", title=None, axis=value_axis("s"), scale={"nice": False}),
         x2={"field": "end"},
         y=_field("name", "nominal", sort=None, title=None) | {"axis": {"labelOverlap": False}},

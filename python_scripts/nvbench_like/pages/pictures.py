@@ -34,8 +34,9 @@ def timeline_picture(sides: Mapping[str, State], limit: int) -> Picture | None:
             "end": each.end_ns / 1e9,
             "work": names[each.row.name] if each.row.name in coloured else "others",
             "tip": f"{each.row.name[:300]}\n{format_value((each.end_ns - each.start_ns) / 1e9)}",
+            "odd": number % 2,
         }
-        for side, each in slices
+        for number, (side, each) in enumerate(slices)
     ]
     omitted = sum(len(t.kernel) + t.omitted for s in sides.values() if (t := s.timeline)) - len(
         slices

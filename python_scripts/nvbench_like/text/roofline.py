@@ -26,7 +26,9 @@ def place_words(place: Place) -> str:
         return f"{start}{share}, so that ceiling does not apply"
     if len(known) < len(place.shares):
         return f"{start}{share}; the other is unknown"
-    return start + share + ", the nearer one" * (len(known) > 1)
+    if len(known) == 1:
+        return share
+    return f"{start}{limit}-bound: {share.replace(f' {limit} ', ' ')}"
 
 
 def ceiling_words(place: Place) -> Iterator[str]:

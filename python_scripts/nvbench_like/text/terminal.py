@@ -50,14 +50,15 @@ def render_terminal(comparison: Comparison, color: bool = False, display: str = 
 
 def wrapped(line: str) -> list[str]:
     """As an indented item."""
-    return textwrap.wrap(
-        line,
+    parts = textwrap.wrap(
+        line.replace(" → ", "\0→\0"),  # An arrow stays with its values.
         80,
         initial_indent="  ",
         subsequent_indent="    ",
         break_long_words=False,
         break_on_hyphens=False,
     )
+    return [part.replace("\0", " ") for part in parts]
 
 
 def align(rows: Sequence[Sequence[str]], at_right: Sequence[bool]) -> list[str]:

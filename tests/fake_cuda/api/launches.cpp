@@ -65,7 +65,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ho
     const auto& kernel = load_kernel(cuda, host_stub);
     result.maxDynamicSharedSizeBytes = default_shared_bytes;
     result.maxThreadsPerBlock = max_threads_per_block;
-    result.numRegs = registers_per_thread;
+    result.numRegs = kernel.behaviour->registers;
     const auto& model = cuda.current_device().model;
     result.ptxVersion = kernel.architecture;  // CUB refuses one that it was not compiled for.
     result.binaryVersion = 10 * model.major + model.minor;

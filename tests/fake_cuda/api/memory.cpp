@@ -16,6 +16,17 @@ std::size_t free_bytes(runtime& cuda, int index) {
   return total - std::min(total, cuda.memory.used_bytes(index));
 }
 
+void report_allocation(runtime& cuda) {
+  fake_cuda::activity event;
+  event.kind = fake_cuda::activity_kind::allocation;
+  event.start_ns = event.end_ns = cuda.timeline.time().count();
+  for (const auto* watcher : cuda.observers) {
+    if (watcher->on_finished) {
+      watcher->on_finished(event);
+    }
+  }
+}
+
 cudaError_t allocate(const char* function, void** address, std::size_t bytes, memory_kind kind) {
   return enter({function, needs::health, nullptr, bytes}, [&](runtime& cuda) {
     check_unsafe_call(cuda);
@@ -24,6 +35,7 @@ cudaError_t allocate(const char* function, void** address, std::size_t bytes, me
     require(kind != memory_kind::device || bytes <= free_bytes(cuda, index),
             cudaErrorMemoryAllocation);
     result = cuda.memory.allocate(bytes, kind, index);
+    report_allocation(cuda);
   });
 }
 

@@ -17,6 +17,9 @@ constexpr std::uint64_t epoch_ns = 1'700'000'000'000'000'001;
 constexpr std::size_t record_stride = 320;
 
 CUpti_ActivityKind kind_of(const state& cupti, const activity& work) {
+  if (work.kind == activity_kind::allocation) {
+    return CUPTI_ACTIVITY_KIND_MEMORY2;
+  }
   if (work.kind == activity_kind::copy) {
     const bool is_peer = cupti.has_peer_copies && work.direction == cudaMemcpyDeviceToDevice;
     return is_peer ? CUPTI_ACTIVITY_KIND_MEMCPY2 : CUPTI_ACTIVITY_KIND_MEMCPY;
@@ -45,12 +48,18 @@ Record& start_record(std::uint8_t* place, const traced_activity& traced) {
   record.start = traced.work.start_ns;
   record.end = traced.work.end_ns;
   record.deviceId = traced.work.device;
+  record.streamId = traced.work.stream;
   return record;
 }
 
 void write_record(std::uint8_t* place, const traced_activity& traced) {
   const activity& work = traced.work;
-  if (traced.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+  if (traced.kind == CUPTI_ACTIVITY_KIND_MEMORY2) {
+    auto& memory = *new (place) CUpti_ActivityMemory3{};
+    memory.kind = traced.kind;
+    memory.memoryOperationType = CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION;
+    memory.timestamp = work.start_ns;
+  } else if (traced.kind == CUPTI_ACTIVITY_KIND_MEMSET) {
     start_record<CUpti_ActivityMemset4>(place, traced);
   } else if (traced.kind == CUPTI_ACTIVITY_KIND_MEMCPY2) {
     start_record<CUpti_ActivityMemcpyPtoP4>(place, traced);
@@ -155,6 +164,11 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle handle) {
     cupti.is_subscribed = false;
     return CUPTI_SUCCESS;
   });
+}
+
+CUptiResult cuptiGetTimestamp(std::uint64_t* now) {
+  *now = fake_cuda::device_statuses().front().now_ns + epoch_ns;
+  return CUPTI_SUCCESS;
 }
 
 CUptiResult cuptiFinalize() {

@@ -81,6 +81,15 @@ void set_kernels(kernel_catalog& kernels, const std::string& list) {
   }
 }
 
+void set_registers(kernel_catalog& kernels, const std::string& list) {
+  for (const auto& item : split_list(list)) {
+    const auto equals = item.find('=');
+    expect(equals != std::string::npos, item, "NAME=COUNT");
+    kernels.behaviour(item.substr(0, equals)).registers =
+        parse_number<int>(item.substr(equals + 1));
+  }
+}
+
 template <typename Apply>
 void if_set(const char* variable, Apply apply) {
   const char* const value = std::getenv(variable);
@@ -105,6 +114,7 @@ void read_environment(runtime& cuda) {
   if_set("FAKE_CUDA_NOISE", [&](text value) { config.noise = parse_number(value); });
   if_set("FAKE_CUDA_OUTLIERS", [&](text value) { config.outliers.share = parse_number(value); });
   if_set("FAKE_CUDA_KERNELS", [&](text value) { set_kernels(cuda.kernels, value); });
+  if_set("FAKE_CUDA_REGISTERS", [&](text value) { set_registers(cuda.kernels, value); });
   if_set("FAKE_CUDA_LAUNCH_COST", [&](text value) { config.launch_cost = parse_time(value); });
   if_set("FAKE_CUDA_PACED", [&](text value) {
     cuda.clock.set_paced(parse_choice<bool>(value, {{"0", false}, {"1", true}}));

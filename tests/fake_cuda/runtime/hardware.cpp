@@ -93,6 +93,7 @@ void report_activity(const runtime& cuda, const stream& source, const operation&
   trace.start_ns = work.start.count();
   trace.end_ns = work.end.count();
   trace.device = source.device;
+  trace.stream = source.id;
   for (const auto* watcher : cuda.observers) {
     if (watcher->on_finished) {
       watcher->on_finished(trace);
@@ -170,7 +171,7 @@ executor make_hardware(runtime& cuda) {
 operation make_kernel_operation(runtime& cuda, const kernel_function& kernel, activity trace,
                                 void** arguments) {
   trace.name = kernel.mangled_name.c_str();
-  trace.registers = registers_per_thread;
+  trace.registers = kernel.behaviour->registers;
   operation work;
   work.kernel = &kernel;
   work.trace = trace;

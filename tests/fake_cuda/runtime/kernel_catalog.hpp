@@ -19,6 +19,7 @@ struct kernel_behaviour {
   argument_binder body;
   std::optional<double> noise;
   std::optional<internal::outlier_model> outliers;
+  int registers = 32;
   bool never_ends = false;
   cudaError_t refusal = cudaSuccess;
   cudaError_t fault = cudaSuccess;
@@ -30,7 +31,6 @@ struct kernel_behaviour {
 
 namespace internal {
 
-constexpr int registers_per_thread = 32;
 constexpr int max_threads_per_block = 1024;
 constexpr int default_shared_bytes = 48 << 10;
 

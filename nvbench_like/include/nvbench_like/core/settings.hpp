@@ -35,6 +35,10 @@ struct settings {
   std::string stopping_criterion;  ///< Empty: `choose_criterion` decides.
   named_values criterion_params;   ///< Only those that were set; the criterion has the defaults.
   std::vector<std::string> metrics;
+
+  /// Under --profile, only a sample count or a warm-up on the command line counts.
+  int64_t profiled_samples = 1;
+  bool warms_up_profile = false;
 };
 
 std::string cache_mode(const settings& values);
