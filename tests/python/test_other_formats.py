@@ -76,6 +76,10 @@ def test_nvbenchs_csv(tmp_path):
     [
         (str, {"encoding": "utf-8-sig", "newline": "\r\n"}),
         (str, {"encoding": "utf-16"}),
+        (
+            lambda text: text.replace(",0,", ",0.0,").replace("Noise,Samples", "Noise.1,Samples.1"),
+            {},
+        ),
         (lambda text: f"Nightly run\n\n{text},,,\n\n", {}),
         (lambda text: text.replace(",", ";").replace("; ", ", ").replace("0.00", "0,00"), {}),
     ],
@@ -104,7 +108,9 @@ def test_a_broken_table_is_refused(tmp_path, text, cause):
     assert cause in str(refusal.value)
 
 
-@pytest.mark.parametrize("log", [LOG, ""], ids=["whole", "pasted"])
+@pytest.mark.parametrize(
+    "log", [LOG, LOG.replace(" ", "\xa0").replace("\n", "\r"), ""], ids=range(3)
+)
 def test_nvbenchs_markdown(tmp_path, log):
     _, second, *failed = read_run(saved(tmp_path, log + TABLE, "r.md")).states()
     assert (second.device, second.axis_values) == (0, {"Block size": 2, "N": 8})
@@ -191,7 +197,7 @@ def pytest_run(seconds, address="0x7f10"):
         "machine_info": {"cpu": {"brand_raw": "Test CPU"}},
         "commit_info": {"id": "abc"},
         "benchmarks": [
-            test("t/test_a.py::test_sum[8-small]", "8-small", {"n": 8, "box": box}, seconds),
+            test("t/test_a.py::test_sum[8-small]", "8-small", {"box": box, "n": 8}, seconds),
             test("t/test_a.py::test_sum[a[0]-b-c]", "a[0]-b-c", {"n": [1], "box": None}, 1e-3),
             test("t/test_a.py::Test::test_plain", None, None, 1e-3) | {"extra_info": {"rows": 4}},
         ],
@@ -209,7 +215,7 @@ def test_pytest_benchmarks_parameters_are_axes(compare, tmp_path):
     assert (first.times[REAL].noise, first.median(REAL)) == pytest.approx((0.01, 1.8e-3))
     assert (last.summaries["rows"].value, run.meta.labels) == (4, {"commit": "abc"})
     judged = compare(pytest_run(2e-3), pytest_run(4e-3, address="0x7f20"))
-    assert (judged.code, judged.verdicts["n=8 box=small"]) == (1, "slower")
+    assert (judged.code, judged.verdicts["box=small n=8"]) == (1, "slower")
     assert not {"missing", "new"} & set(judged.verdicts.values())
 
 

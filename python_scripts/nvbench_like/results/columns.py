@@ -141,7 +141,12 @@ def _summaries(cells: Sequence[Cell], on_host: bool) -> Iterator[Summary]:
     places = (
         {"group": "nv/cpu_only", "main": HOST} if on_host else {"group": "nv/cold", "main": COLD}
     )
-    headers = ["", *(re.sub(r" #\d+$", "", cell.header) for cell in cells), ""]
+    # We and pandas number a header that comes again.
+    headers = [
+        "",
+        *(re.sub(r"( #|(?<=Noise)\.|(?<=Samples)\.)\d+$", "", cell.header) for cell in cells),
+        "",
+    ]
     tags: dict[str, str] = {}
     for cell, before, header, after in zip(cells, headers, headers[1:], headers[2:], strict=False):
         tag, hint = _TAGS.get(header, ("", cell.hint))

@@ -35,7 +35,7 @@ def parse(text: str, start: re.Match[str], path: Path) -> Run:
     rows = []
     devices: dict[int, str] = {}
     for number, cells in lines:
-        device = int(cells[1]) if re.fullmatch(r"\d{1,9}", cells[1]) else None
+        device = int(float(cells[1])) if re.fullmatch(r"\d{1,9}(\.0)?", cells[1]) else None
         status = {"No": "ok", "Yes": "skipped"}.get(cells[skipped])
         status, reason, warnings = cells[-3:] if has_status else (status, "", "")
         if status not in get_args(Status) or (cells[1] and device is None):

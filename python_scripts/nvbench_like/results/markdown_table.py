@@ -46,7 +46,8 @@ class _Logged(NamedTuple):
 
 
 def parse(text: str, path: Path) -> Run:
-    lines = list(enumerate(map(str.strip, _COLOUR.sub("", text).split("\n")), 1))
+    plain = _COLOUR.sub("", text).replace("\N{NO-BREAK SPACE}", " ")
+    lines = list(enumerate(map(str.strip, re.split(r"\r\n?|\n", plain)), 1))
     devices: dict[int, str] = {}
     tables, log = list(_tables(lines, devices, path)), _log(lines)
     titles = {entry.title.partition(" [")[0]: entry.title for entry in log}
@@ -154,7 +155,9 @@ def _unmeasured(entry: _Logged, axes: dict[str, list[str]]) -> Row:
     )
     words = re.split(rf"(?:^| )({known})=", name.removesuffix("]"))[1:]
     values = dict(zip(words[::2], words[1::2], strict=True))
-    device = int(values.pop("Device")) if re.match(r"Device=\d{1,9}[ \]]", name) else None
+    device = (
+        int(values.pop("Device")) if re.fullmatch(r"\d{1,9}", values.get("Device", "")) else None
+    )
     return Row(entry.line, benchmark, device, values, (), entry.status, entry.reason)
 
 

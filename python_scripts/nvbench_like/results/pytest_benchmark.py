@@ -97,17 +97,21 @@ def _state(test: _Test) -> model.State:
 
 
 def _axis_values(test: _Test) -> dict[str, Value]:
-    params, ids = test.params or {}, (test.param or "").split("-")
-    if len(ids) != len(params):
-        ids = [test.param or ""] * len(params)
-    return {name: _value(params[name], word) for name, word in zip(params, ids, strict=True)}
-
-
-def _value(param: object, word: str) -> Value:
     """An object is saved as its `repr`, whose address changes in every run, so its id stands in."""
-    text = json.dumps(param, ensure_ascii=False)
-    if "UNSERIALIZABLE[" in text:
-        return word
+    values = {name: _value(param) for name, param in (test.params or {}).items()}
+    objects = [name for name, value in values.items() if "UNSERIALIZABLE[" in str(value)]
+    ids = (test.param or "").split("-")
+    for word in (word for value in values.values() for word in str(value).split("-")):
+        if word in ids and len(ids) > 1:
+            ids.remove(word)
+    if len(ids) != len(objects):
+        ids = ["-".join(ids)] * len(objects)
+    return values | dict(zip(objects, ids, strict=True))
+
+
+def _value(param: object) -> Value:
     if isinstance(param, bool) or param is None:
         return str(param)
-    return typed(param, "") if isinstance(param, int | float | str) else text
+    if isinstance(param, int | float | str):
+        return typed(param, "")
+    return json.dumps(param, ensure_ascii=False, sort_keys=True)

@@ -98,6 +98,14 @@ class Summaries(Mapping[str, Summary]):
             data[name] = None if (value := values[position]) is None else typed(value, kind)
         return replace(summary, value=data.pop("value", None), data=data)
 
+    def datum(self, tag: str, name: str) -> Value | None:
+        """One entry of a summary, `value` too, at a third of the cost of the whole."""
+        place = self._layout.places.get(tag)
+        if place is None or not (item := self._layout.items[place].get(name)):
+            return None
+        value = _unpack(self._values)[item[0]]
+        return None if value is None else typed(value, item[1])
+
     def __getitem__(self, tag: str) -> Summary:
         return self.at(self._layout.places[tag])
 

@@ -4,7 +4,8 @@ import math
 import re
 
 from nvbench_like.results.metrics import COLD, HOST
-from nvbench_like.results.model import State, Summary
+from nvbench_like.results.model import State, Summary, Value
+from nvbench_like.results.summaries import Summaries
 
 SPEEDUP = "nv/speedup/typical"
 ROUNDED = "rounded"
@@ -53,17 +54,16 @@ def is_amount(tag: str) -> bool:
 
 def rate_time(state: State, rate: Summary) -> tuple[str, float | None]:
     """The metric that a rate was divided by, and the seconds. NVBench's come from its means."""
-    tag = str(rate.data.get("time") or f"{HOST if state.device is None else COLD}/mean")
-    summary = state.summaries.get(tag)
-    return tag.rpartition("/")[0], summary.number if summary else None
+    tag = _time_tag(state, rate.tag)
+    return tag.rpartition("/")[0], _number(state, tag)
 
 
 def declared_work(state: State) -> dict[str, float]:
     """The `elements`, then the `bytes`, that the benchmark declared for one launch."""
     work: dict[str, float] = {}
     for tag, unit in _WORK.items():
-        if (rate := state.summaries.get(tag)) and ROUNDED not in rate.data:
-            amount = (rate.number or 0) * (rate_time(state, rate)[1] or 0)
+        if tag in state.summaries and not _datum(state, tag, ROUNDED):
+            amount = (_number(state, tag) or 0) * (_number(state, _time_tag(state, tag)) or 0)
             if 0 < amount < math.inf:
                 work.setdefault(unit, amount)
     # cuDF and others pass a measured rate as a count.
@@ -86,6 +86,23 @@ def declared_counters(state: State) -> dict[str, float]:
 def sm_clock(state: State) -> float | None:
     """In hertz, while the state was measured."""
     for tag in ("nv/cold/sm_clock_rate/mean", "nv/conditions/sm_clock"):
-        if (summary := state.summaries.get(tag)) and 0 < (summary.number or 0) < math.inf:
-            return summary.number
+        if (hertz := _number(state, tag)) and 0 < hertz < math.inf:
+            return hertz
     return None
+
+
+def _time_tag(state: State, rate: str) -> str:
+    return str(_datum(state, rate, "time") or f"{HOST if state.device is None else COLD}/mean")
+
+
+def _number(state: State, tag: str) -> float | None:
+    value = _datum(state, tag, "value")
+    return None if value is None or isinstance(value, str) else float(value)
+
+
+def _datum(state: State, tag: str, name: str) -> Value | None:
+    if type(state.summaries) is Summaries:
+        return state.summaries.datum(tag, name)
+    if (summary := state.summaries.get(tag)) is None:
+        return None
+    return summary.value if name == "value" else summary.data.get(name)
