@@ -11,8 +11,9 @@ function(nvbench_add_bench source)
 endfunction()
 
 nvbench_add_bench(host_hash_table.cpp)
+nvbench_add_bench(host_matmul.cpp)
 nvbench_add_bench(host_sort.cpp)
-add_dependencies(host_benches host_hash_table host_sort)
+add_dependencies(host_benches host_hash_table host_matmul host_sort)
 
 nvbench_add_bench(attention.cu)
 nvbench_add_bench(copy.cu)
@@ -23,6 +24,7 @@ nvbench_add_bench(radix_sort.cu)
 nvbench_add_bench(reduce.cu)
 nvbench_add_bench(reduce_compare.cu)
 nvbench_add_bench(spin.cu)
+nvbench_add_bench(transpose.cu)
 
 if(TARGET CUDA::cublas)
   nvbench_add_bench(gemm.cpp CUDA::cublas)

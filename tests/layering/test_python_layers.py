@@ -20,7 +20,8 @@ DIRECTLY_BELOW = {
     "ab": ["explain", "repo"],
     "bisect": ["ab"],
     "history": ["verdict", "repo"],
-    "text": ["bisect", "kernels", "history", "suite", "records"],
+    "tune": ["ab", "suite"],
+    "text": ["bisect", "tune", "kernels", "history", "records"],
     "pages": ["text"],
     "cli": ["pages"],
 }

@@ -291,3 +291,19 @@ def test_a_timeline_and_a_roofline_are_drawn(visit, tmp_path):
     roofline = page.locator(".card", has=page.get_by_role("heading", name="Roofline"))
     expect(roofline.locator(".mark-symbol path, .mark-line path")).to_have_count(2)
     expect(page.locator("main")).to_contain_text("compute-bound: 40.00 TFLOP/s is 50.0%")
+
+
+def test_a_grid_has_a_heat_map_in_its_report_and_in_best(visit, tmp_path):
+    states = [
+        builders.state(
+            1e-3 * (1 + x + y), {"X": x, "Y": name}, status="ok" if x + y < 5 else "failed"
+        )
+        for x in range(4)
+        for y, name in enumerate(["a", "b", ATTACK])
+    ]
+    file = builders.write(tmp_path / "r.json", builders.document(builders.benchmark("b", states)))
+    for command in (["report", file, "-o"], ["best", file, "--over", "X,Y", "--html"]):
+        heat_map = visit(*command).locator(".card", has_text="Heat map")
+        expect(heat_map.locator(".mark-rect path")).to_have_count(12)
+        labels = heat_map.locator(".role-mark text").all_text_contents()
+        assert sorted(labels) == sorted([*(f"{n}.00" for n in "12233344455"), "x"])

@@ -17,7 +17,7 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 
-from . import basics, bindings, bundle, explain, gate, instruments, versus
+from . import basics, bindings, bundle, explain, gate, instruments, tuning, versus
 from .session import Session
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -32,6 +32,7 @@ SECTIONS: dict[str, Callable[[Session], None]] = {
     "python": bindings.python,
     "gate": gate.gate,
     "explain": explain.explain,
+    "tuning": tuning.tuning,
     "nvbench": versus.peer,
     "versus": versus.method,
 }

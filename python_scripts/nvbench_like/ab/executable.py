@@ -15,8 +15,8 @@ from nvbench_like.results import Meta, Run, State, read_run
 _SAMPLES, _SECONDS = "12", "0.025"
 _SOME_STATE_FAILED = 2
 _BENCHMARK_FLAGS = {"-b", "--benchmark"}
-_DEVICE_FLAGS = {"-d", "--device", "--devices"}
-_STOPPING_FLAGS = {
+DEVICE_FLAGS = {"-d", "--device", "--devices"}
+STOPPING_FLAGS = {
     *("--stopping-criterion", "--precision", "--max-time", "--min-time", "--max-noise"),
     *("--max-angle", "--min-r2", "--target-samples"),
 }
@@ -58,10 +58,10 @@ class Executable:
         wanted = {"--min-samples": _SAMPLES}
         if as_nvbench:
             wanted |= self._nvbench_flags()
-        elif not self._given & _STOPPING_FLAGS:
+        elif not self._given & STOPPING_FLAGS:
             wanted |= {"--stopping-criterion": "precision", "--max-time": _SECONDS}
             wanted |= {"--batch-target-time": _SECONDS}  # For a command with --method nvbench.
-        if device is None and not self._given & _DEVICE_FLAGS and self._may_use_several_gpus():
+        if device is None and not self._given & DEVICE_FLAGS and self._may_use_several_gpus():
             device = 0
         flags = [word for pair in wanted.items() if pair[0] not in self._given for word in pair]
         self._flags = [*flags, "-q"] + ([] if device is None else ["-d", str(device)])
@@ -74,7 +74,7 @@ class Executable:
 
     @property
     def names_device(self) -> bool:
-        return bool(self._given & _DEVICE_FLAGS)
+        return bool(self._given & DEVICE_FLAGS)
 
     def measure(
         self,
@@ -129,7 +129,7 @@ class Executable:
         """NVBench refuses unknown flags, and has gained some over the years."""
         flags = {"--method": "nvbench"} if self.is_ours else {}
         usage = self._ask("--help").out
-        if not self._given & _STOPPING_FLAGS:
+        if not self._given & STOPPING_FLAGS:
             if "--stopping-criterion" in usage:
                 flags["--stopping-criterion"] = "stdrel"
             flags |= {"--min-time": _SECONDS, "--max-noise": "100"}

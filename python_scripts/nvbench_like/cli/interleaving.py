@@ -16,7 +16,7 @@ def add_round_options(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--budget",
-        type=_seconds,
+        type=positive_seconds,
         metavar="SECONDS",
         help="stop a comparison after this long (default: never)",
     )
@@ -28,7 +28,7 @@ def narrator(quiet: bool) -> Callable[[str], None]:
     return lambda words: None if quiet else print(printable(words), file=sys.stderr, flush=True)
 
 
-def _seconds(text: str) -> float:
+def positive_seconds(text: str) -> float:
     try:
         seconds = float(text)
     except ValueError:

@@ -80,6 +80,7 @@ class Picture(_Part):
     template: str
     datasets: Mapping[str, Sequence[Spec]]
     legend: Sequence[str] = ()
+    channels: Spec = {}
 
 
 class Detail(_Part):

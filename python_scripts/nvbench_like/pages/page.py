@@ -13,7 +13,7 @@ import numpy as np
 import vl_convert
 from numpy.typing import ArrayLike
 
-from nvbench_like.pages import charts
+from nvbench_like.pages import charts, tuning_charts
 from nvbench_like.pages.model import Page
 from nvbench_like.pages.themes import theme
 
@@ -25,7 +25,7 @@ def render(page: Page) -> str:
     """The page's security policy lets it run its own two scripts, and load nothing."""
     scripts = _scripts()
     data = msgspec.structs.asdict(page) | {
-        "templates": charts.TEMPLATES,
+        "templates": charts.TEMPLATES | tuning_charts.TEMPLATES,
         "themes": {"light": theme(dark=False), "dark": theme(dark=True)},
         "trendChannels": {unit: charts.trend_channels(unit) for unit in ("s", "%")},
         "maxLines": charts.MAX_LINES,

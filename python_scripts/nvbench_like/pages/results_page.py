@@ -32,6 +32,7 @@ from nvbench_like.pages.model import (
 )
 from nvbench_like.pages.page import render
 from nvbench_like.pages.sweep import sweep_of
+from nvbench_like.pages.tuning_charts import benchmark_heat_maps
 from nvbench_like.results import Run
 from nvbench_like.text.explanations import sections
 from nvbench_like.text.phrases import headline, summary_lines
@@ -106,6 +107,8 @@ def _benchmark_views(groups: Sequence[Group], peaks: Peaks) -> tuple[list[Sweep]
         sweeps.append(sweep)
         details += [detail_of(e, group.title(i), max_samples) for i, e in enumerate(group.entries)]
     add_explanations(groups, sweeps, details, peaks)
+    for group, sweep in zip(groups, sweeps, strict=True):
+        sweep.pictures = [*benchmark_heat_maps(group), *sweep.pictures] or ()
     return sweeps, details
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +22,13 @@ class _Listing(Struct):
     devices: list[dict[str, Any]] | None
 
 
-def choose_gpus(choice: str, executable: Path) -> list[str]:
+def choose_gpus(choice: str, command: Sequence[str]) -> list[str]:
     """For each chosen GPU, the value of CUDA_VISIBLE_DEVICES that shows that one alone."""
     if not re.fullmatch(r"all| *\d{1,6} *(, *\d{1,6} *)*", choice):
         raise InputError(f"--gpus takes 'all' or device numbers such as 0,2, not {choice!r}")
-    models = _visible_models(executable)
+    models = _visible_models(command)
     if not models:
-        raise InputError(f"--gpus {choice}: {executable.name} sees no GPU")
+        raise InputError(f"--gpus {choice}: {Path(command[0]).name} sees no GPU")
     wanted = range(len(models)) if choice == "all" else map(int, choice.split(","))
     numbers = list(dict.fromkeys(wanted))
     listing = "; ".join(f"{number}: {model}" for number, model in enumerate(models))
@@ -48,12 +49,12 @@ def choose_gpus(choice: str, executable: Path) -> list[str]:
     return [names[number].strip() for number in numbers]
 
 
-def _visible_models(executable: Path) -> list[str]:
-    listed = run_command([str(executable), "--jsonlist-devices"], _LISTING_SECONDS)
+def _visible_models(command: Sequence[str]) -> list[str]:
+    listed = run_command([*command, "--jsonlist-devices"], _LISTING_SECONDS)
     if listed.code != 0:
         raise listed.failure()
     try:
         document = json.loads(listed.out)
     except ValueError as error:
         raise listed.failure("did not print JSON alone") from error
-    return [gpu_model(entry) for entry in convert(document, _Listing, executable).devices or ()]
+    return [gpu_model(entry) for entry in convert(document, _Listing, command[0]).devices or ()]

@@ -35,13 +35,13 @@ def add_parser(subparsers: Subparsers) -> None:
     )
     add(
         "--shards",
-        type=_whole_number(1, MAX_SHARDS),
+        type=whole_number(1, MAX_SHARDS),
         metavar="N",
         help=f"shares of each executable (default: one a GPU; {DEFAULT_SLURM_SHARDS} with --slurm)",
     )
     add(
         "--retries",
-        type=_whole_number(0, 100),
+        type=whole_number(0, 100),
         default=2,
         metavar="N",
         help="how often a lost shard is resumed while it finishes no state (default: %(default)s)",
@@ -49,11 +49,18 @@ def add_parser(subparsers: Subparsers) -> None:
     add("--jsonbin", action="store_true", help="keep every sample, in files beside each result")
     add("--fresh", action="store_true", help="discard working files and measure everything again")
     add("--args", nargs=argparse.REMAINDER, default=[], help="the rest goes to every executable")
-    _add_slurm_options(parser)
+    add_slurm_options(parser)
+    add(
+        "--file-wait",
+        type=whole_number(0, 3600),
+        default=60,
+        metavar="SECONDS",
+        help="how long an ended task's files may take to show, as on NFS (default: %(default)s)",
+    )
     parser.set_defaults(run=run)
 
 
-def _add_slurm_options(parser: argparse.ArgumentParser) -> None:
+def add_slurm_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("Slurm").add_argument
     add("--slurm", action="store_true", help="send the shards to Slurm as job arrays, and wait")
     for name in _PASSED_TO_SBATCH:
@@ -64,13 +71,6 @@ def _add_slurm_options(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="OPTION",
         help="any other option of sbatch, as in --sbatch=--mem=32G; repeatable",
-    )
-    add(
-        "--file-wait",
-        type=_whole_number(0, 3600),
-        default=60,
-        metavar="SECONDS",
-        help="how long an ended task's files may take to show, as on NFS (default: %(default)s)",
     )
 
 
@@ -83,9 +83,9 @@ def run(args: argparse.Namespace) -> int:
 
     executables = workspace.find_executables(args.executables)
     workspace.check_arguments(args.args)
-    options = _sbatch_options(args)
+    options = sbatch_options(args)
     is_shared = args.gpus is not None and not args.slurm
-    gpus = choose_gpus(args.gpus, executables[0]) if is_shared else None
+    gpus = choose_gpus(args.gpus, [str(executables[0])]) if is_shared else None
     shards = args.shards or (DEFAULT_SLURM_SHARDS if args.slurm else len(gpus) if gpus else 1)
     request = workspace.Request(args.out, args.args, args.jsonbin, shards, args.fresh, args.slurm)
     with workspace.locked(args.out) as lock:
@@ -96,7 +96,7 @@ def run(args: argparse.Namespace) -> int:
         return run_suite(programs, pool, args.retries)
 
 
-def _sbatch_options(args: argparse.Namespace) -> list[str]:
+def sbatch_options(args: argparse.Namespace) -> list[str]:
     given = {name: getattr(args, name) for name in _PASSED_TO_SBATCH}
     options = [f"--{name}={value}" for name, value in given.items() if value is not None]
     options += args.sbatch
@@ -119,7 +119,7 @@ def _sbatch_options(args: argparse.Namespace) -> list[str]:
     return [*options, f"--gpus={args.gpus}"]
 
 
-def _whole_number(low: int, high: int) -> Callable[[str], int]:
+def whole_number(low: int, high: int) -> Callable[[str], int]:
     def number(text: str) -> int:
         if not (text.isdecimal() and low <= int(text) <= high):
             raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {low} to {high}")

@@ -22,12 +22,12 @@ function changesCard({ title, points }) {
 }
 
 function plainView(view) {
-  const { messages = [], changes, trends = [], facts = [], table } = view;
+  const { messages = [], changes, pictures = [], trends = [], facts = [], table } = view;
   return [
     heading(view),
     messages.map(({ text, tone }) => message(text, tone)),
     changes && changesCard(changes),
-    el("div", { class: "cards" }, trends.map(trendCard), facts.map(factsCard)),
+    el("div", { class: "cards" }, pictures.map(pictureCard), trends.map(trendCard), facts.map(factsCard)),
     table && tableCard(table),
   ];
 }

@@ -31,8 +31,8 @@ function detailContent({ messages = [], figures = [], samples = [], trend, pictu
   ];
 }
 
-function pictureCard({ title, note: text, template, datasets, legend }) {
-  return card(title, note(text), chart(title, template, datasets, { legend }));
+function pictureCard({ title, note: text, template, datasets, legend, channels }) {
+  return card(title, note(text), chart(title, template, datasets, { legend, channels }));
 }
 
 /** A few far outliers would squeeze all other samples into a line, so they sit at the edge. */

@@ -1,0 +1,175 @@
+"""`nvbench-like tune`: the fastest configuration, by a search that measures or replays."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from nvbench_like.cli.commands import Subparsers
+from nvbench_like.cli.commands.run import (
+    DEFAULT_SLURM_SHARDS,
+    MAX_SHARDS,
+    add_slurm_options,
+    sbatch_options,
+    whole_number,
+)
+from nvbench_like.cli.interleaving import positive_seconds
+from nvbench_like.cli.outputs import check_writable, show
+from nvbench_like.cli.tuning_options import add_tuning_options, names
+from nvbench_like.errors import InputError
+
+if TYPE_CHECKING:
+    from nvbench_like.tune.found import Found
+    from nvbench_like.tune.request import Request
+
+_FOR_MEASURING = ("over", "per", "define", "ranges", "build", "gpus", "slurm", "shards")
+
+
+def add_parser(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "tune",
+        help="search axes and macros for the fastest configuration, and confirm the gain",
+        description="Searches, races the best few, and judges the winner against the default in "
+        "fresh rounds. The same command resumes a search that was stopped.",
+        epilog="Exits 0 for either verdict; 2 for bad input, or if no configuration worked.",
+        allow_abbrev=False,
+    )
+    subject = parser.add_mutually_exclusive_group(required=True).add_argument
+    subject("command", nargs="?", metavar="COMMAND", help="an executable and arguments, in quotes")
+    subject("--replay", type=Path, metavar="FILE", help="a Kernel Tuner cache or a T4 file")
+    add = parser.add_argument
+    add("-o", "--out", required=True, type=Path, metavar="DIR", help="gets tune.json, report.html")
+    add_tuning_options(parser)
+    add("--per", type=names, action="extend", metavar="AXES", help="a winner for each value")
+    add(
+        "--evaluations",
+        type=whole_number(1, 10**6),
+        default=100,
+        metavar="N",
+        help="the most configurations to try, with the default (default: %(default)s)",
+    )
+    add("--budget", type=positive_seconds, metavar="SECONDS", help="end the search after this long")
+    add("--seed", type=whole_number(0, 2**63), help="fixes the search's random choices")
+    add("--fresh", action="store_true", help="discard earlier evaluations and builds")
+    add("--no-report", action="store_true", help="write no report.html")
+    add("-q", "--quiet", action="store_true", help="show no progress")
+    add("--gpus", help="measure on identical GPUs: 'all' or 0,2; with --slurm, 1 or TYPE:1")
+    add(
+        "--shards",
+        type=whole_number(1, MAX_SHARDS),
+        metavar="N",
+        help=f"with --slurm, the tasks that measure (default: {DEFAULT_SLURM_SHARDS})",
+    )
+    _add_build_options(parser)
+    add_slurm_options(parser)
+    parser.set_defaults(run=run)
+
+
+def _add_build_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("macros").add_argument
+    add(
+        "-D", "--define", action="append", metavar="NAME=VALUES", help="such as N=1,2,4 or N=8:64:8"
+    )
+    add("--ranges", type=Path, metavar="SOURCE", help="take macros from its // %%RANGE%% lines")
+    add(
+        "--build",
+        metavar="SHELL_COMMAND",
+        help="such as 'nvcc {defines} k.cu -o {output}'; COMMAND then runs {output}",
+    )
+    add(
+        "-j",
+        "--jobs",
+        type=whole_number(1, 1000),
+        default=max((os.cpu_count() or 1) // 2, 2),
+        metavar="N",
+        help="builds at once (default: half the processors, and at least 2)",
+    )
+    add(
+        "--build-timeout",
+        type=positive_seconds,
+        metavar="SECONDS",
+        help="default: 10 times the longest build so far, and at least 120",
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    from nvbench_like.files import write_text
+    from nvbench_like.text.tuning import render_found
+
+    file, page = args.out / "tune.json", args.out / "report.html"
+    check_writable([file, page], [args.replay])
+    found = _replay(args) if args.replay else _measure(args)
+    write_text(file, found.as_json())
+    page.unlink(missing_ok=True)
+    if not found.winners:
+        reasons = (f": {e.status}: {e.reason}" for e in found.evaluations)
+        first = next(reasons, ", as constraints ruled out every one that was drawn")
+        raise InputError(f"no configuration worked{first}\n{file} has them all")
+    show(render_found(found))
+    if not args.no_report:
+        from nvbench_like.pages.tuning_page import tuning_page
+
+        write_text(page, tuning_page(found, args.command or args.replay.name))
+    return 0
+
+
+def _replay(args: argparse.Namespace) -> "Found":
+    from nvbench_like.tune.replay import replay
+    from nvbench_like.tune.search import seed_or_random
+    from nvbench_like.tune.sweep import read_recorded_sweep
+
+    for name in (name for name in _FOR_MEASURING if getattr(args, name)):
+        raise InputError(f"--{name} does not go with --replay, which searches every parameter")
+    sweep, seed = read_recorded_sweep(args.replay), seed_or_random(args.seed)
+    return replay(sweep, dict(args.default), args.evaluations, seed, args.budget)
+
+
+def _measure(args: argparse.Namespace) -> "Found":
+    from nvbench_like.suite.workspace import locked
+    from nvbench_like.text.tuning_progress import StatusLine
+    from nvbench_like.tune.journal import Journal
+    from nvbench_like.tune.live import tune
+    from nvbench_like.tune.slurm import SlurmStations
+    from nvbench_like.tune.station import LocalStations, Stations
+
+    request, options = _request(args), sbatch_options(args)
+    if args.shards and not args.slurm:
+        raise InputError("--shards counts Slurm's tasks, so it needs --slurm")
+
+    line = StatusLine(args.evaluations, args.quiet)
+
+    def stations(command: Sequence[str]) -> Stations:
+        if args.slurm:
+            return SlurmStations(args.out, args.shards or DEFAULT_SLURM_SHARDS, options)
+        return LocalStations(args.gpus, command)
+
+    with locked(args.out), closing(line):
+        journal = Journal(args.out / "work" / "tune", request.recipe(), args.seed, args.fresh)
+        if journal.evaluations:
+            kept = f"{len(journal.evaluations):,} evaluated earlier; --fresh starts again"
+            print(f"resuming: {kept}", file=sys.stderr)
+        return tune(request, journal, stations, line)
+
+
+def _request(args: argparse.Namespace) -> "Request":
+    from nvbench_like.tune.macros import read_macros
+    from nvbench_like.tune.request import Request, command_and_builder
+
+    macros = read_macros(args.define or (), args.ranges)
+    command, builder = command_and_builder(
+        args.command, bool(macros), args.build, args.jobs, args.build_timeout
+    )
+    return Request(
+        command=command,
+        over=[name for name in dict.fromkeys(args.over) if name not in macros],
+        per=args.per or (None if builder and builder.base else []),
+        defaults=dict(args.default),
+        macros=macros,
+        builder=builder,
+        ranges=args.ranges,
+        evaluations=args.evaluations,
+        budget=args.budget,
+    )

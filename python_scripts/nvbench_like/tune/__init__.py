@@ -1,0 +1,1 @@
+"""Finds the fastest configuration: in a finished sweep, in a recording, or by measuring."""
