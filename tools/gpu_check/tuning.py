@@ -14,7 +14,7 @@ _NEAR = 1.1
 
 
 def tuning(session: Session) -> None:
-    install_wheels(session)
+    install_wheels(session, "msgspec")
     program, out = session.build / "benches" / "transpose", session.folder / "tune"
     argv = [sys.executable, "-m", "nvbench_like", "tune", shlex.quote(str(program)), "--no-report"]
     argv += ["--over", "Tile,Rows,Padding", "--evaluations", "25", "--seed", "1", "--out", str(out)]
