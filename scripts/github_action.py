@@ -34,7 +34,6 @@ MAX_SUMMARY_BYTES = 1_000_000
 
 
 def main() -> int:
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     reports = Path(tempfile.mkdtemp(prefix="nvbench-like-", dir=os.environ.get("RUNNER_TEMP")))
     codes: list[int] = []
     try:
@@ -148,4 +147,5 @@ def append(variable: str, text: str) -> None:
 
 
 if __name__ == "__main__":
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled job cleans up too.
     sys.exit(main())

@@ -51,6 +51,7 @@ def project(tmp_path, monkeypatch, linked_bench):
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))
     monkeypatch.setenv("GIT_CEILING_DIRECTORIES", str(tmp_path.parent))
     monkeypatch.setenv("LINKED_BENCH", str(linked_bench))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setenv("TRACE", str(tmp_path / "trace"))
     started = projects.Project.start(tmp_path / "user's project")
     monkeypatch.chdir(started.root)

@@ -28,7 +28,8 @@ def against(cli, project, tmp_path):
 
 
 def kept(project):
-    return project.root / ".git/nvbench-like/base" / project.root.name
+    (folder,) = Path(os.environ["XDG_CACHE_HOME"]).glob("nvbench-like/*/base")
+    return folder / project.root.name
 
 
 def test_judges_the_tree_as_it_stands_against_the_merge_base(against, project, tmp_path):
@@ -66,18 +67,16 @@ def test_the_checkout_and_its_build_are_kept_until_cleaned(against, project, cli
     assert (kept(project) / "build/witness").exists()
     assert against("HEAD~", build=f"{BUILD} -O3").code == 1
     assert not (kept(project) / "build/witness").exists(), "another build's output was reused"
-    assert str(kept(project)) in cli("clean").out
-    assert not (project.root / ".git/nvbench-like").exists() and project.worktrees() == 0
+    checkout = kept(project)
+    assert str(checkout) in cli("clean").out
+    assert not checkout.parents[1].exists() and project.worktrees() == 0
 
 
-def test_a_copied_repository_leaves_the_original_alone(against, project, tmp_path):
+def test_a_fresh_clone_in_the_same_place_gets_a_fresh_checkout(against, project, tmp_path):
     against("HEAD")
-    first = project.git("worktree", "list")
-    copy = Project(shutil.copytree(project.root, tmp_path / "copy" / project.root.name))
-    os.chdir(copy.root)
-    copy.commit("Slow down", 120)
-    assert against("HEAD").code == 0
-    assert project.git("worktree", "list") == first
+    os.chdir(Project(project.root.rename(tmp_path / "moved")).clone(project.root).root)
+    project.commit("Slow down", 120)
+    assert against("HEAD").code == 0 and project.worktrees() == 1
 
 
 def test_a_hooks_variables_do_not_lead_into_the_users_index(against, project, monkeypatch):
@@ -154,7 +153,7 @@ def test_one_library_for_both_sides_earns_no_pass(against, project):
 def test_bad_refs_shallow_clones_and_plain_folders_are_refused(against, project, tmp_path):
     def refusal(ref):
         code, _, err = against(ref, build="touch ran")
-        assert code == 2 and not Path("ran").exists() and not Path(".git/nvbench-like").exists()
+        assert code == 2 and not Path("ran").exists() and not (tmp_path / "cache").exists()
         return err
 
     assert "no commit 'mian'" in refusal("mian")

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -38,14 +39,15 @@ class Job(NamedTuple):
 
 
 @pytest.fixture
-def action(tmp_path):
+def action(tmp_path, monkeypatch, capfd):
+    """Without `in_bash` the step's script is called directly, which saves seconds of imports."""
     python = tmp_path / "temp/nvbench-like/bin/python"  # What the installing step leaves.
     python.parent.mkdir(parents=True)
     python.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} "$@"\n')
     python.chmod(0o755)
     (step,) = (step for step in ACTION["runs"]["steps"] if step.get("id") == "compare")
 
-    def run(workspace, event_name="workflow_dispatch", event=None, **given):
+    def run(workspace, event_name="workflow_dispatch", event=None, in_bash=False, **given):
         inputs = {name: entry.get("default") for name, entry in ACTION["inputs"].items()}
         inputs |= {"benchmarks": BENCH, "build": BUILD}
         inputs |= {name.replace("_", "-"): value for name, value in given.items()}
@@ -61,20 +63,20 @@ def action(tmp_path):
         environment |= {"GITHUB_EVENT_NAME": event_name}
         environment |= {"GITHUB_SHA": workspace.git("rev-parse", "HEAD")}
         before = workspace.snapshot()
-        done = subprocess.run(
-            ["bash", "-e", "-c", step["run"]],
-            cwd=workspace.root,
-            env=os.environ | environment,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-        )
-        assert "Traceback" not in done.stdout, done.stdout
+        for variable, value in environment.items():
+            monkeypatch.setenv(variable, str(value))
+        monkeypatch.chdir(workspace.root)
+        if in_bash:
+            code = subprocess.call(["bash", "-e", "-c", step["run"]])
+        else:
+            code = runpy.run_path(ROOT / "scripts/github_action.py")["main"]()
         assert workspace.worktrees() == 0 and workspace.snapshot() == before
         outputs = dict(
             line.split("=", 1) for line in (tmp_path / "OUTPUT").read_text().splitlines()
         )
-        return Job(done.returncode, (tmp_path / "STEP_SUMMARY").read_text(), outputs, done.stdout)
+        return Job(
+            code, (tmp_path / "STEP_SUMMARY").read_text(), outputs, "".join(capfd.readouterr())
+        )
 
     return run
 
@@ -110,7 +112,7 @@ def request_event(project):
 
 
 def test_a_request_is_judged_by_its_own_changes_and_trailers(action, project, request_event):
-    job = action(checkout(project, "refs/pull/1/merge"), "pull_request", request_event)
+    job = action(checkout(project, "refs/pull/1/merge"), "pull_request", request_event, True)
     assert (job.code, job.outputs["result"]) == (0, "pass"), job.log
     assert job.verdicts == ["slower", "same", "same"]
     assert "accepted up to 10%: safety" in job.summary and "500%" not in job.summary

@@ -133,7 +133,7 @@ def test_accepting_hides_no_stall_no_failure_and_no_missing_state(compare):
         summaries = document["benchmarks"][0]["states"][0]["summaries"]
         mean = next(each for each in summaries if each["tag"].endswith("/mean"))["data"][0]
         mean["value"] = str(2 * float(mean["value"]))
-    assert "mean is beyond the accepted 10%" in compare(runs(1), stalling, "--accept=*<=10%").out
+    assert "the accepted 10% (cold mean)" in compare(runs(1), stalling, "--accept=*<=10%").out
     assert compare(runs(1), runs(1, status="crashed"), "--accept=*<=10%").code == 1
     assert compare(runs(1, 1), runs(1), "--accept=*<=10%").code == 1
 

@@ -1,7 +1,9 @@
 """Checkouts of our own, apart from the user's tree, index and stash."""
 
 import fcntl
+import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,22 +67,24 @@ class Checkout(NamedTuple):
         update_submodules(tree, self.repository)
 
     def _is_ours(self) -> bool:
-        """After a repository was moved or copied, its checkouts still point at the old place."""
+        """A checkout outlives its repository, and another may since have been cloned there."""
         query = "rev-parse", "--path-format=absolute", "--git-common-dir"
         answer = self.repository.at(self.root).attempt(*query).out.rstrip("\n")
         return (self.root / ".git").is_file() and answer == self.repository.git(*query)
 
 
 def kept_folder(repository: Repository) -> Path:
-    """Inside git's own folder, where `git status` does not look and `git clean` does not reach."""
-    return Path(repository.git("rev-parse", "--absolute-git-dir"), "nvbench-like")
+    """Not even under `.git`, where a build that searches for its sources would find two of each."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or "~/.cache").expanduser().resolve()
+    return cache / "nvbench-like" / hashlib.sha256(bytes(repository.root)).hexdigest()[:12]
 
 
 @contextmanager
 def kept_checkouts(repository: Repository) -> Iterator[tuple[Checkout, Checkout]]:
     """One for the baseline and one for `bisect`, which no other process may use meanwhile."""
     folder = kept_folder(repository)
-    with folder.with_suffix(".lock").open("w") as lock:
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:

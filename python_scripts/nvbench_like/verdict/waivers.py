@@ -65,7 +65,7 @@ def waived(row: Row, findings: Sequence[Finding], changes: Sequence[Change], pol
     moved = [change for change in changes if change.verdict not in ("same", "faster")]
     if beyond := [change for change in moved if _exceeds(change, accept.limit)]:
         if any(change.verdict == "slower" for change in beyond):
-            return _noted(row, f"its {beyond[0].label} is beyond the accepted {limit}")
+            return _noted(row, f"more than the accepted {limit} ({beyond[0].label})")
         if not row.fails:
             return row
     note = f"accepted up to {limit}" + (f": {accept.reason}" if accept.reason else "")
