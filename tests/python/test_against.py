@@ -202,3 +202,27 @@ def test_ctrl_c_leaves_no_half_built_checkout(against, project, tmp_path):
     assert second.code == 2 and "another nvbench-like" in second.err
     assert not Path("/proc", builder).exists()
     assert project.snapshot() == before and project.worktrees() == 0
+
+
+@pytest.mark.nightly
+def test_nested_submodules_come_from_their_origins_where_the_user_has_no_copy(
+    project, cli, tmp_path
+):
+    project.git("config", "--global", "protocol.file.allow", "always")
+    inner = project.with_submodule()
+    deep = Project.start(tmp_path / "deep", {"cost.h": "#define COST 100\n"})
+    inner.git("submodule", "--quiet", "add", "../deep")
+    for cost in 100, 120:
+        deep.commit("Set", files={"cost.h": f"#define COST {cost}\n"})
+        inner.git("submodule", "--quiet", "update", "--remote")
+        inner.commit("Nest", files={"cost.h": '#include "deep/cost.h"\n'})
+        project.git("submodule", "--quiet", "update", "--remote")
+        slow = project.commit("Update", files={"notes": ""})
+    for flags in [], ["--recurse-submodules"]:
+        clone = project.clone(tmp_path / f"clone{len(flags)}", *flags)
+        os.chdir(clone.root)
+        if flags:
+            shutil.rmtree(deep.root)
+        before = clone.snapshot()
+        assert slow in cli("bisect", "HEAD~3", "HEAD", "--build", BUILD, BENCH).out
+        assert clone.snapshot() == before
