@@ -66,6 +66,8 @@ def flags_in(command: Sequence[str]) -> frozenset[str]:
 def describe(greeting: Document, request: Request) -> Description:
     """Values are those of the first benchmark that has the axes."""
     over, per = request.over, request.per
+    for entry in greeting["benchmarks"] or ():
+        _deselect_whole_rows(entry)
     benchmarks = parse_run(greeting, Path("the command")).benchmarks
     chosen = list(range(len(benchmarks)))
     if not chosen:
@@ -89,6 +91,16 @@ def describe(greeting: Document, request: Request) -> Description:
         _groups(_parameters(first, raw.get("zips") or (), per), per),
         _type_macros(raw),
     )
+
+
+def _deselect_whole_rows(benchmark: Document) -> None:
+    """`-a` on a zipped axis marks only that axis's values, though it drops their whole rows."""
+    for names in benchmark.get("zips") or ():
+        columns = (axis["values"] for axis in benchmark["axes"] if axis["name"] in names)
+        for row in zip(*columns, strict=True):
+            is_active = all(value.get("is_active", True) for value in row)
+            for value in row:
+                value["is_active"] = is_active
 
 
 def _parameters(
