@@ -1,10 +1,9 @@
 // Is a hand-written sum as fast as CUB's?
-// Shows: a baseline, which adds a speed-up column, and `memo`, which gives both the same input.
+// Shows: a comparison, in which both take turns on one input, and checks between the samples.
 
 #include <algorithm>
 #include <cub/device/device_reduce.cuh>
 #include <nvbench/nvbench.cuh>
-#include <stdexcept>
 
 #include "common/cub_call.hpp"
 #include "common/inputs.hpp"
@@ -46,55 +45,43 @@ __global__ void block_sums(const float* in, std::size_t count, float* sums) {
   }
 }
 
-struct sum_problem {
-  device_buffer<float> values;
-  float expected;
-};
+void reduce_compare(nvbench::state& state) {
+  const std::size_t count = get_size(state, "Elements");
+  const std::vector<float> addends = random_addends<float>(count);
+  const float expected = sum_of(addends);
+  const device_buffer<float> values(addends);
+  device_buffer<float> total(1);
 
-sum_problem make_problem(std::size_t count) {
-  const std::vector<float> values = random_addends<float>(count);
-  return {device_buffer<float>(values), sum_of(values)};
+  cub_call cub_sum{[&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
+    return cub::DeviceReduce::Sum(scratch, bytes, values.data(), total.data(),
+                                  static_cast<int>(count), stream);
+  }};
+  const auto with_cub = [&](nvbench::launch& launch) { cub_sum(launch.get_stream()); };
+
+  const unsigned blocks = std::min(blocks_for(count, block_size), most_blocks);
+  device_buffer<float> sums(blocks);
+  const auto by_hand = [&](nvbench::launch& launch) {
+    block_sums<<<blocks, block_size, 0, launch.get_stream()>>>(values.data(), count, sums.data());
+    block_sums<<<1, block_size, 0, launch.get_stream()>>>(sums.data(), blocks, total.data());
+  };
+
+  // The output starts as NaN, so that neither can pass on what the other wrote.
+  const auto checked = [&](auto launcher) {
+    return nvbench::sequence{}
+        .prepare([&](nvbench::launch&) {
+          NVBENCH_CUDA_CALL(cudaMemset(total.data(), 0xff, total.bytes()));
+        })
+        .measure(launcher)
+        .verify([&] { nvbench::require_close(total.data(), &expected, 1, 0, 0); });
+  };
+  state.add_element_count(count);
+  state.add_global_memory_reads<float>(count);
+  state.exec(nvbench::comparison{}
+                 .baseline("cub", checked(with_cub))
+                 .candidate("by hand", checked(by_hand)));
 }
-
-struct reduce_compare {
-  nvbench::memo<std::size_t, sum_problem> problems;
-
-  void operator()(nvbench::state& state) {
-    const std::string& impl = state.get_string("Impl");
-    if (impl != "cub" && impl != "hand_written") {
-      throw std::invalid_argument{"Impl must be cub or hand_written"};
-    }
-    const std::size_t count = get_size(state, "Elements");
-    const sum_problem& problem = problems.get(count, make_problem);
-    const float* in = problem.values.data();
-    device_buffer<float> total(1);
-
-    cub_call with_cub{[&](void* scratch, std::size_t& bytes, cudaStream_t stream) {
-      return cub::DeviceReduce::Sum(scratch, bytes, in, total.data(), static_cast<int>(count),
-                                    stream);
-    }};
-    const unsigned blocks = std::min(blocks_for(count, block_size), most_blocks);
-    device_buffer<float> sums(blocks);
-    const auto run = [&, use_cub = impl == "cub"](nvbench::launch& launch) {
-      if (use_cub) {
-        with_cub(launch.get_stream());
-      } else {
-        block_sums<<<blocks, block_size, 0, launch.get_stream()>>>(in, count, sums.data());
-        block_sums<<<1, block_size, 0, launch.get_stream()>>>(sums.data(), blocks, total.data());
-      }
-    };
-
-    state.add_element_count(count);
-    state.add_global_memory_reads<float>(count);
-    state.exec(nvbench::sequence{}.measure(run).verify(
-        [&] { return total.to_host().front() == problem.expected; }));
-  }
-};
-
-// The first axis varies fastest, so each input is built once.
-NVBENCH_GENERATOR(reduce_compare)
-    .add_string_axis("Impl", {"cub", "hand_written"})
+NVBENCH_BENCH(reduce_compare)
     .add_int64_power_of_two_axis("Elements", {17, 21, 25})
-    .set_baseline("Impl", "cub");
+    .set_verify_share(0.1);
 
 }  // namespace benches

@@ -93,4 +93,16 @@ void derive_rates(state_result& outcome, const declared_work& work) {
   }
 }
 
+void fit_rates_to_typical(state_result& outcome) {
+  for (summary& rate : outcome.summaries) {
+    const auto* source = std::get_if<std::string>(find_value(rate, "time"));
+    const auto* value = std::get_if<float64_t>(find_value(rate, "value"));
+    for (const timing& time : outcome.times) {
+      if (source && value && time.typical && *source == time.metric + "/mean") {
+        rate.set_float64("value", *value * time.mean / time.typical->typical);
+      }
+    }
+  }
+}
+
 }  // namespace nvbench::internal

@@ -38,4 +38,7 @@ struct declared_work {
 /// Adds the rates of each time that are not there yet, and warns of impossible ones.
 void derive_rates(state_result& outcome, const declared_work& work);
 
+/// Restates NVBench's rates, which are by the mean, for a table that shows only the typical time.
+void fit_rates_to_typical(state_result& outcome);
+
 }  // namespace nvbench::internal

@@ -23,6 +23,7 @@ struct sample_set {
   double launcher_time = 0;       ///< The sum of the host's time inside the launchers.
   int64_t calls = 1;
   double walltime = 0;
+  double descheduled = 0;  ///< How much of that the host thread waited for a processor.
   ending end = ending::criterion;
 };
 

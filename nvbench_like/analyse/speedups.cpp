@@ -1,26 +1,56 @@
 #include "nvbench_like/analyse/speedups.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/analyse/tags.hpp"
+#include "nvbench_like/stats/estimate.hpp"
 
 namespace nvbench::internal {
 namespace {
 
-/// The two runs are independent, so their relative errors add in quadrature.
-interval ratio_of(const interval& above, const interval& below) {
-  const auto error = [](double edge, double middle) { return edge / middle - 1; };
+/// The share by which a state's time was moving, beyond its noise, in each second of sampling.
+double drift_rate(const state_result& outcome) {
+  const auto middle =
+      outcome.samples.begin() + static_cast<std::ptrdiff_t>(outcome.samples.size() / 2);
+  const double seconds = outcome.times.front().walltime / 2;
+  if (middle == outcome.samples.begin() || seconds <= 0) {
+    return 0;
+  }
+  const interval early = typical_of({outcome.samples.begin(), middle});
+  const interval late = typical_of({middle, outcome.samples.end()});
+  const double noise = std::hypot(early.high - early.low, late.high - late.low) / 4;
+  return std::max(std::abs(late.typical - early.typical) - noise, 0.0) / early.typical / seconds;
+}
+
+/// By what share the machine may have changed between two states that are `distance` jobs apart.
+double drift_between(const state_result& one, const state_result& other, double distance) {
+  constexpr double longest_reach = 8;  // Measurements, beyond which a trend says nothing.
+  const double measurement = one.times.front().walltime;
+  double state = 0;
+  for (const timing& time : one.times) {
+    state += time.key.phase.empty() && time.key.kind != time_kind::busy ? time.walltime : 0;
+  }
+  return std::max(drift_rate(one), drift_rate(other)) *
+         std::min(distance * state, longest_reach * measurement);
+}
+
+interval ratio_of(const interval& above, const interval& below, double drift) {
+  // What an idle GPU's times move by from one state to the next, with no sign of it in either.
+  constexpr double least_error = 0.009;
+  const auto error = [](const interval& time) {
+    return (time.high - time.low) / (2 * time.typical);
+  };
   const double ratio = above.typical / below.typical;
-  const double down = std::hypot(error(above.low, above.typical), error(below.high, below.typical));
-  const double up = std::hypot(error(above.high, above.typical), error(below.low, below.typical));
-  return {ratio, ratio / (1 + down), ratio * (1 + up)};
+  const double reach = 1 + std::max(std::hypot(error(above), error(below)), least_error) + drift;
+  return {ratio, ratio / reach, ratio * reach};
 }
 
 }  // namespace
 
 speedups::speedups(const run_plan& plan, std::function<state_result(std::size_t)> result_of)
-    : m_result_of{std::move(result_of)} {
+    : m_plan{plan}, m_result_of{std::move(result_of)} {
   for (std::size_t position = 0; position < plan.jobs.size(); ++position) {
     if (plan.jobs[position].is_baseline) {
       m_baselines.emplace(key_of(plan.jobs[position]), position);
@@ -28,7 +58,8 @@ speedups::speedups(const run_plan& plan, std::function<state_result(std::size_t)
   }
 }
 
-void speedups::add_to(const job& task, state_result& outcome) const {
+void speedups::add_to(std::size_t position, state_result& outcome) const {
+  const job& task = m_plan.jobs[position];
   const auto found = m_baselines.find(key_of(task));
   if (found == m_baselines.end() || task.is_baseline || outcome.status != state_status::ok) {
     return;
@@ -38,11 +69,20 @@ void speedups::add_to(const job& task, state_result& outcome) const {
     return;
   }
   const timing& own = outcome.times.front();
+  const double distance =
+      std::abs(static_cast<double>(position) - static_cast<double>(found->second));
   for (const timing& other : baseline.times) {
-    if (other.metric == own.metric && own.typical->typical > 0 && other.typical->typical > 0) {
-      add_interval(outcome.summaries, own_tag("speedup"), "Speed-up", "ratio",
-                   "The baseline value's time over this one's",
-                   ratio_of(*other.typical, *own.typical));
+    if (other.metric != own.metric || own.typical->typical <= 0 || other.typical->typical <= 0) {
+      continue;
+    }
+    const interval ratio =
+        ratio_of(*other.typical, *own.typical, drift_between(outcome, baseline, distance));
+    add_interval(outcome.summaries, own_tag("speedup"), "Speed-up", "ratio",
+                 "The baseline value's time over this one's", ratio);
+    if (ratio.low <= 1 && 1 <= ratio.high && own.count > 1) {
+      outcome.warn("hint", "",
+                   "States that are measured apart cannot show so small a difference. An "
+                   "nvbench::comparison measures both in turn, and can.");
     }
   }
 }

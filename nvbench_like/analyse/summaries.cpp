@@ -150,6 +150,15 @@ void summarise_phase(summary_list& into, const timing& phase, bool is_one_of_sev
   add_mean(into, phase);
 }
 
+void summarise_candidate(summary_list& into, const timing& candidate) {
+  const std::string& name = candidate.key.candidate;
+  const std::string group = own_tag("candidate/" + name);
+  add_interval(into, group + "/time", name, "duration", "This candidate's typical time",
+               *candidate.typical);
+  add_interval(into, group + "/speedup", name + " speed-up", "ratio",
+               "The baseline's time over this candidate's", *candidate.speedup);
+}
+
 const summary* find_summary(const summary_list& summaries, std::string_view tag) {
   const auto found = std::find_if(summaries.begin(), summaries.end(),
                                   [tag](const summary& item) { return item.get_tag() == tag; });

@@ -38,6 +38,7 @@ std::string time_tag(const time_key& key) {
 bool is_addition(std::string_view tag) {
   constexpr std::array families{"nv/trace/",
                                 "nv/phase/",
+                                "nv/candidate/",
                                 "nv/counter/",
                                 "nv/speedup/",
                                 "nv/memory/",
@@ -71,7 +72,7 @@ column_group group_of(std::string_view tag) {
   if (!has_prefix(tag, "nv/") || has_prefix(tag, "nv/element_count/")) {
     return column_group::other;
   }
-  if (has_prefix(tag, "nv/speedup/")) {
+  if (has_suffix(tag, "/speedup/typical")) {
     return column_group::speedup;
   }
   if (has_suffix(tag, "/typical")) {

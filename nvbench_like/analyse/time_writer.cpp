@@ -68,8 +68,22 @@ void time_writer::add_headline(time_kind kind, const sample_set& samples) const 
       summarise_phase(outcome.summaries, time, has_parts);
     }
     if (has_parts) {
-      warn_of_shape(outcome, time.metric, times, kind != time_kind::host);
+      warn_of_shape(outcome, time.metric, times, samples, kind != time_kind::host);
     }
+  }
+}
+
+void time_writer::add_speedup(timing& time, const sample_set& baseline, const sample_set& own,
+                              std::optional<double> precision) const {
+  // Where its code and data happen to lie moves a time by this much, which no sample shows.
+  const double least_reach = time.key.kind == time_kind::host ? 1.005 : 1.001;
+  const estimate found = estimate_ratio(baseline.times, own.times, precision.value_or(1));
+  const auto [ratio, low, high] = found.time;
+  const double scale = static_cast<double>(own.calls) / static_cast<double>(baseline.calls);
+  time.speedup = {scale * ratio, scale * std::min(low, ratio / least_reach),
+                  scale * std::max(high, ratio * least_reach)};
+  if (precision) {
+    warn_unless_converged(outcome, time.metric, found, own, *precision);
   }
 }
 
@@ -77,10 +91,24 @@ void time_writer::check_samples(time_kind kind, const sample_set& samples,
                                 std::optional<double> precision) const {
   const std::string concerned = metric(kind);
   warn_of_ending(outcome, concerned, samples);
-  if (precision) {
-    warn_unless_converged(outcome, concerned, samples.times, *precision);
+  if (precision && name.empty()) {  // A comparison is after its speed-ups.
+    warn_unless_converged(outcome, concerned, estimate_typical(samples.times, *precision), samples,
+                          *precision);
   }
-  warn_of_shape(outcome, concerned, samples.times, kind != time_kind::host);
+  warn_of_shape(outcome, concerned, samples.times, samples, kind != time_kind::host);
+}
+
+std::vector<std::pair<const timing*, const timing*>> compared_headlines(
+    const std::vector<timing>& times) {
+  std::vector<std::pair<const timing*, const timing*>> pairs;
+  const timing* first = nullptr;
+  for (const timing& time : times) {
+    first = first == nullptr || first->key.exec != time.key.exec ? &time : first;
+    if (time.speedup && time.key.kind == first->key.kind) {
+      pairs.emplace_back(first, &time);
+    }
+  }
+  return pairs;
 }
 
 }  // namespace nvbench::internal

@@ -31,7 +31,11 @@ struct time_writer {
   /// samples.
   void add_headline(time_kind kind, const sample_set& samples) const;
 
-  /// Warns if the samples ended early, did not reach `precision`, drift or fall into two groups.
+  /// Sets that of a candidate's `time`, and warns unless it has reached `precision`.
+  void add_speedup(timing& time, const sample_set& baseline, const sample_set& own,
+                   std::optional<double> precision) const;
+
+  /// Warns if the samples ended early, did not reach `precision`, stall, drift or form two groups.
   void check_samples(time_kind kind, const sample_set& samples,
                      std::optional<double> precision) const;
 
@@ -39,5 +43,9 @@ struct time_writer {
     outcome.warn(warning_kind, metric(kind), std::move(message));
   }
 };
+
+/// The headline time of each candidate that has a speed-up, after that of its baseline.
+std::vector<std::pair<const timing*, const timing*>> compared_headlines(
+    const std::vector<timing>& times);
 
 }  // namespace nvbench::internal

@@ -2,10 +2,45 @@
 
 #include <fmt/format.h>
 
-#include "nvbench_like/stats/estimate.hpp"
+#include <array>
+
+#include "nvbench_like/stats/series.hpp"
 #include "nvbench_like/stats/shape.hpp"
 
 namespace nvbench::internal {
+
+namespace {
+
+/// Says so, if a lower SM clock accounts for half or more of what the slower samples lose.
+std::optional<std::string> blame_clock(const std::vector<double>& times,
+                                       const std::vector<double>& clocks) {
+  const double border = mean_of(times);
+  std::array<std::vector<double>, 2> grouped_times;
+  std::array<std::vector<double>, 2> grouped_clocks;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    if (clocks[i] > 0) {
+      grouped_times.at(times[i] > border ? 1 : 0).push_back(times[i]);
+      grouped_clocks.at(times[i] > border ? 1 : 0).push_back(clocks[i]);
+    }
+  }
+  if (grouped_times[0].empty() || grouped_times[1].empty()) {
+    return std::nullopt;
+  }
+  const double loss = median_of(grouped_times[1]) / median_of(grouped_times[0]) - 1;
+  const double high = median_of(grouped_clocks[0]);
+  const double low = median_of(grouped_clocks[1]);
+  if (high / low - 1 < loss / 2) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "The SM clock dropped from {:.0f} to {:.0f} MHz in {:.0f}% of the samples, which are {:.1f}% "
+      "slower. Try --lock-gpu-clocks base.",
+      high / 1e6, low / 1e6,
+      100 * static_cast<double>(grouped_times[1].size()) / static_cast<double>(times.size()),
+      100 * loss);
+}
+
+}  // namespace
 
 void warn_of_ending(state_result& outcome, std::string_view metric, const sample_set& samples) {
   if (samples.end == sample_set::ending::timeout) {
@@ -19,9 +54,8 @@ void warn_of_ending(state_result& outcome, std::string_view metric, const sample
   }
 }
 
-void warn_unless_converged(state_result& outcome, std::string_view metric,
-                           const std::vector<double>& times, double precision) {
-  const estimate reached = estimate_typical(times, precision);
+void warn_unless_converged(state_result& outcome, std::string_view metric, const estimate& reached,
+                           const sample_set& samples, double precision) {
   if (reached.converged || reached.time.typical <= 0) {
     return;
   }
@@ -31,23 +65,44 @@ void warn_unless_converged(state_result& outcome, std::string_view metric,
       width > precision
           ? fmt::format("Not converged: the interval is ±{:.2g}%, not ±{:.2g}%, after {} samples. "
                         "Try a longer --max-time.",
-                        100 * width, 100 * precision, times.size())
+                        100 * width, 100 * precision, samples.times.size())
           : fmt::format("Not converged: {} samples are too few, or too unsteady, to trust the "
                         "interval. Try a longer --max-time.",
-                        times.size()));
+                        samples.times.size()));
 }
 
 void warn_of_shape(state_result& outcome, std::string_view metric, const std::vector<double>& times,
-                   bool is_on_gpu) {
+                   const sample_set& samples, bool is_on_gpu) {
   // On an idle H200, most kernels that touch memory fall into two groups about 1 us apart.
   constexpr double gpu_jitter = 1.5e-6;
-  if (const auto change = find_drift(times)) {
+  const double least_gap = is_on_gpu ? gpu_jitter : 0;
+  const double timed = mean_of(times) * static_cast<double>(times.size());
+  const double excused = is_on_gpu ? 0 : samples.descheduled * timed / samples.walltime;
+  const auto stalled = find_stalls(times, least_gap, excused);
+  const auto drift = find_drift(times);
+  auto modes = find_two_modes(times);
+  if (modes && modes->upper - modes->lower < least_gap) {
+    modes.reset();
+  }
+  if (!stalled && !drift && !modes) {
+    return;
+  }
+  if (auto message = blame_clock(times, samples.sm_clocks)) {
+    outcome.warn("clock_drop", metric, std::move(*message));
+    return;
+  }
+  if (stalled) {
+    outcome.warn("stalls", metric,
+                 fmt::format("Stalls recur: {:.2g}% of the samples take {:.1f}x as long, and add "
+                             "{:.0f}% to the mean. The typical time leaves them out.",
+                             100 * stalled->share, stalled->slowdown, 100 * stalled->added));
+  }
+  if (drift) {
     outcome.warn("drift", metric,
                  fmt::format("The time drifted by {:+.1f}% while it was measured. If the "
                              "launcher's own state grows, restore it in a prepare step.",
-                             100 * *change));
-  } else if (const auto modes = find_two_modes(times);
-             modes && modes->upper - modes->lower >= (is_on_gpu ? gpu_jitter : 0)) {
+                             100 * *drift));
+  } else if (modes && !stalled) {
     outcome.warn("two_modes", metric,
                  fmt::format("The samples have two modes: {:.0f}% of them are {:.1f}% slower than "
                              "the rest.",

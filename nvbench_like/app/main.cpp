@@ -13,28 +13,14 @@ namespace nvbench::internal {
 
 void main_steps::isolate() { internal::isolate(); }
 
-void main_steps::print_preamble(option_parser& parser) {
-  if (planned_run* run = session::of(parser).run()) {
-    run->print_preamble();
-  }
-}
+void main_steps::print_preamble(option_parser& parser) { session::of(parser).print_preamble(); }
 
-void main_steps::run_benchmarks(option_parser& parser) {
-  if (planned_run* run = session::of(parser).run()) {
-    run->run(parser.get_benchmarks());
-  }
-}
+void main_steps::run_benchmarks(option_parser& parser) { session::of(parser).run_benchmarks(); }
 
-void main_steps::print_epilogue(option_parser& parser) {
-  if (planned_run* run = session::of(parser).run()) {
-    run->print_epilogue();
-  }
-}
+void main_steps::print_epilogue(option_parser& parser) { session::of(parser).print_epilogue(); }
 
 void main_steps::print_results(option_parser& parser) {
-  if (planned_run* run = session::of(parser).run()) {
-    own_page().exit_code = run->report();
-  }
+  own_page().exit_code = session::of(parser).report();
 }
 
 void main_steps::finalize() {

@@ -52,9 +52,13 @@ journal_choice outputs::choose_journal(bool resume) const {
 
 bool outputs::has_audience() const { return !m_files.empty() || !m_display || std::cout; }
 
-std::vector<std::string> outputs::write_files(const run_record& run) const {
+std::vector<std::string> outputs::write_files(const run_record& run, bool spares_older) const {
   std::vector<std::string> problems;
   for (const report_file& file : m_files) {
+    if (const std::string older = file.older_file(); spares_older && !older.empty()) {
+      print_warning("no state finished, so '" + older + "' still holds an earlier run");
+      continue;
+    }
     try {
       file.write(run);
     } catch (const std::runtime_error& error) {

@@ -24,8 +24,9 @@ public:
   /// False once standard output has closed, if nothing else would show a result.
   [[nodiscard]] bool has_audience() const;
 
-  /// Returns why some could not be written.
-  [[nodiscard]] std::vector<std::string> write_files(const run_record& run) const;
+  /// Returns why some could not be written. With `spares_older`, no file is replaced.
+  [[nodiscard]] std::vector<std::string> write_files(const run_record& run,
+                                                     bool spares_older) const;
   /// Prints the tables, or why it cannot. Returns whether it could.
   [[nodiscard]] bool show(const run_record& run) const;
 

@@ -66,11 +66,6 @@ void planned_run::print_preamble() {
 }
 
 void planned_run::run(const std::vector<std::unique_ptr<benchmark_base>>& benchmarks) {
-  if (benchmarks.size() != m_plan.benchmarks.size()) {
-    throw usage_error{
-        "a main hook may change the selected benchmarks' settings, but not which "
-        "they are; change the arguments instead"};
-  }
   console* display = m_outputs.display();
   const auto begin_state = [&](std::size_t position) {
     const bool goes_on = m_outputs.has_audience();
@@ -85,8 +80,13 @@ void planned_run::run(const std::vector<std::unique_ptr<benchmark_base>>& benchm
     }
   };
   job_loop jobs{m_page};
-  jobs.run({m_plan, benchmarks, m_results, m_choice.keeps_all_samples, m_wanted.allow_no_gpu,
-            begin_state, end_state});
+  job_batch batch{
+      m_plan,      {},       m_results, m_choice.keeps_all_samples, m_wanted.allow_no_gpu,
+      begin_state, end_state};
+  for (const auto& benchmark : benchmarks) {
+    batch.benchmarks.push_back(benchmark.get());
+  }
+  jobs.run(batch);
   jobs.finish();
 }
 
@@ -112,10 +112,11 @@ int planned_run::report() {
   const speedups ratios{m_plan, [this](std::size_t position) { return result_of(position); }};
   const run_record record{m_info, m_plan, [&](std::size_t position) {
                             state_result outcome = result_of(position);
-                            ratios.add_to(m_plan.jobs[position], outcome);
+                            ratios.add_to(position, outcome);
                             return outcome;
                           }};
-  const std::vector<std::string> problems = m_outputs.write_files(record);
+  const bool is_fruitless = !m_plan.jobs.empty() && !m_results.has_any_finished();
+  const std::vector<std::string> problems = m_outputs.write_files(record, is_fruitless);
   const bool is_shown = m_outputs.show(record);
   if (!m_results.problem().empty()) {
     print_warning(m_results.problem() + "; results were kept in memory");

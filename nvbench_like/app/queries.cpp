@@ -1,5 +1,7 @@
 #include "nvbench_like/app/queries.hpp"
 
+#include <fmt/format.h>
+
 #include <ostream>
 
 #include "nvbench_like/cli/help.hpp"
@@ -9,9 +11,11 @@
 #include "nvbench_like/gpu/device_info.hpp"
 #include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/gpu/monitor.hpp"
+#include "nvbench_like/measure/protocol.hpp"
 #include "nvbench_like/plan/plan.hpp"
 #include "nvbench_like/report/json.hpp"
 #include "nvbench_like/report/markdown.hpp"
+#include "nvbench_like/report/text.hpp"
 #include "nvbench_like/store/output_file.hpp"
 
 namespace nvbench::internal {
@@ -82,7 +86,32 @@ void write_answer(std::ostream& out, const query& asked) {
   }
 }
 
+std::string rough_duration(double seconds) {
+  const double unit = seconds < 100 ? 1 : seconds < 6000 ? 60 : 3600;
+  const double count = seconds / unit;
+  return fmt::format("{:.{}f} {}", count, count < 9.95 ? 1 : 0,
+                     unit == 1    ? "s"
+                     : unit == 60 ? "min"
+                                  : "h");
+}
+
 }  // namespace
+
+void print_forecast(const run_plan& plan) {
+  std::string text;
+  duration_range total;
+  for (const planned_benchmark& benchmark : plan.benchmarks) {
+    const std::size_t states = benchmark.last_job - benchmark.first_job;
+    const auto [least, most] = forecast(benchmark.spec.settings, !benchmark.spec.is_cpu_only);
+    total.least += least * static_cast<double>(states);
+    total.most += most * static_cast<double>(states);
+    text += fmt::format("{:>8}  {}\n", states, printable(benchmark.spec.name));
+  }
+  text += fmt::format("{} would run, in {} if steady and {} if noisy, plus their set-up.\n",
+                      counted(plan.jobs.size(), "state"), rough_duration(total.least),
+                      rough_duration(total.most));
+  output_file{"stdout"}.write([&](std::ostream& out) { put(out, text); });
+}
 
 void answer_query(const query& asked) {
   output_file{"stdout"}.write([&](std::ostream& out) { write_answer(out, asked); });

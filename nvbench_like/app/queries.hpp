@@ -17,4 +17,7 @@ struct query {
 /// Does what a command line asks for that runs no benchmark, and prints the answer.
 void answer_query(const query& asked);
 
+/// For --dry-run: the number of states, and bounds on the time that measuring them takes.
+void print_forecast(const run_plan& plan);
+
 }  // namespace nvbench::internal

@@ -6,6 +6,7 @@
 #include "nvbench_like/app/queries.hpp"
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/cli/parse.hpp"
+#include "nvbench_like/core/exit_codes.hpp"
 #include "nvbench_like/core/host_machine.hpp"
 #include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/plan/plan.hpp"
@@ -47,6 +48,7 @@ run_info describe_run(const std::vector<std::string>& args, const request& wante
 
 void session::start(std::vector<std::string> arguments) {
   m_run.reset();
+  m_service.reset();
   benchmarks.clear();
   args = std::move(arguments);
 
@@ -64,13 +66,50 @@ void session::start(std::vector<std::string> arguments) {
     return;
   }
 
-  m_plan = make_plan({m_wanted, specs, known.criteria,
-                      [] { return static_cast<int>(discover_gpus().records.size()); }});
+  const bool serves = !m_wanted.socket.empty();
+  m_plan = make_plan({m_wanted, specs, known.criteria, count_gpus,
+                      serves ? plan_states::none : plan_states::at_least_one});
+  if (m_wanted.is_dry_run) {
+    print_forecast(m_plan);
+    return;
+  }
   for (const planned_benchmark& planned : m_plan.benchmarks) {
     access::spec(*benchmarks.emplace_back(registered[planned.registration]->clone())) =
         planned.spec;
   }
-  m_run.emplace(m_wanted, describe_run(args, m_wanted, build), m_plan, own_page());
+  run_info info = describe_run(args, m_wanted, build);
+  if (serves) {
+    m_service = {m_wanted, known, std::move(info), m_plan};
+  } else {
+    m_run.emplace(m_wanted, std::move(info), m_plan, own_page());
+  }
 }
+
+void session::print_preamble() {
+  if (m_run) {
+    m_run->print_preamble();
+  }
+}
+
+void session::run_benchmarks() {
+  if ((m_run || m_service) && benchmarks.size() != m_plan.benchmarks.size()) {
+    throw usage_error{
+        "a main hook may change the selected benchmarks' settings, but not which "
+        "they are; change the arguments instead"};
+  }
+  if (m_run) {
+    m_run->run(benchmarks);
+  } else if (m_service) {
+    serve(*m_service, benchmarks, own_page());
+  }
+}
+
+void session::print_epilogue() {
+  if (m_run) {
+    m_run->print_epilogue();
+  }
+}
+
+int session::report() { return m_run ? m_run->report() : exit_code::success; }
 
 }  // namespace nvbench::internal

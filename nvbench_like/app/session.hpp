@@ -7,6 +7,7 @@
 
 #include "nvbench_like/app/option_parser.hpp"
 #include "nvbench_like/app/planned_run.hpp"
+#include "nvbench_like/app/server.hpp"
 #include "nvbench_like/core/request.hpp"
 
 namespace nvbench::internal {
@@ -25,13 +26,18 @@ public:
   /// The plan's benchmarks, with the command line applied.
   std::vector<std::unique_ptr<benchmark_base>> benchmarks;
 
-  /// Null if there is nothing to run.
-  [[nodiscard]] planned_run* run() { return m_run ? &*m_run : nullptr; }
+  /// The steps that follow, in order. They do nothing after a query.
+  void print_preamble();
+  void run_benchmarks();
+  void print_epilogue();
+  /// Returns the exit code.
+  int report();
 
 private:
   request m_wanted;
   run_plan m_plan;
   std::optional<planned_run> m_run;
+  std::optional<service> m_service;
 };
 
 }  // namespace nvbench::internal

@@ -20,6 +20,17 @@ const T* value_if(const named_values& values, std::string_view axis) {
   return std::get_if<T>(internal::find_value(values, axis));
 }
 
+void measure_state(internal::state_data& data, const std::vector<internal::round_steps>& rounds,
+                   unsigned flags) {
+  if (data.inputs.watch == nullptr) {
+    throw usage_error{"a state can be measured only while its benchmark is called with it"};
+  }
+  if (data.outcome.status == internal::state_status::ok) {
+    data.inputs.rotation = internal::rotation_period();
+    internal::measure(data.inputs, data.outcome, rounds, flags);
+  }
+}
+
 }  // namespace
 
 state::state(const benchmark_base& benchmark, std::shared_ptr<internal::state_data> data)
@@ -76,17 +87,22 @@ const std::string& state::get_option(std::string_view name) const {
 }
 
 void state::run(internal::launcher_ref launcher, unsigned flags) {
-  run(internal::round_steps{{{launcher, true, {}, std::nullopt, nullptr}}, {}}, flags);
+  measure_state(*m_data, {{{{launcher, true, {}, std::nullopt, nullptr}}, {}}}, flags);
 }
 
-void state::run(const internal::round_steps& round, unsigned flags) {
-  if (m_data->inputs.watch == nullptr) {
-    throw usage_error{"a state can be measured only while its benchmark is called with it"};
+void state::run(const sequence& round, unsigned flags) {
+  measure_state(*m_data, {*round.m_steps}, flags);
+}
+
+void state::run(const comparison& implementations, unsigned flags) {
+  if (!implementations.m_has_baseline || implementations.m_rounds.size() < 2) {
+    throw usage_error{"a comparison needs a baseline and at least one candidate"};
   }
-  if (m_data->outcome.status == internal::state_status::ok) {
-    m_data->inputs.rotation = internal::rotation_period();
-    internal::measure(m_data->inputs, m_data->outcome, {round}, flags);
+  std::vector<internal::round_steps> rounds;
+  for (const sequence& each : implementations.m_rounds) {
+    rounds.push_back(*each.m_steps);
   }
+  measure_state(*m_data, rounds, flags);
 }
 
 void state::skip(std::string reason) {

@@ -120,6 +120,10 @@ void add_run(const group_writer& add) {
       turns_on(&request::resume));
   add("--allow-no-gpu", "", "Without a usable GPU, skip the GPU benchmarks and exit with 0.",
       turns_on(&request::allow_no_gpu));
+  add("--dry-run", "", "Say how many states would run, and for about how long.",
+      turns_on(&request::is_dry_run));
+  add("--serve", "SOCKET", "Run the states that a program at this socket asks for, as `tune` does.",
+      [](request_builder& to, const std::string& path) { to.wanted.socket = path; });
   // The supervisor acts on this flag before the command line is parsed.
   add("--no-isolate", "", "Run in this process, where a crash or a hang ends the whole run.",
       [](request_builder&, const std::string&) {});

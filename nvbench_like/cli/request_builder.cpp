@@ -165,6 +165,9 @@ request request_builder::finish() {
   if (!wanted.device_commands.empty() && m_devices_await_command) {
     throw usage_error{"-d must come before the --persistence-mode or --lock-gpu-clocks it is for"};
   }
+  if (!wanted.socket.empty() && !wanted.outputs.empty()) {
+    throw usage_error{"--serve sends its results to the socket, and writes no report"};
+  }
   if (wanted.resume && std::none_of(wanted.outputs.begin(), wanted.outputs.end(), is_json_file)) {
     throw usage_error{"--resume needs the --json or --jsonbin file of the run to continue"};
   }

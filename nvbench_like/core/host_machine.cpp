@@ -126,6 +126,13 @@ std::int64_t host_nanoseconds() noexcept {
   return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
 
+double seconds_descheduled() {
+  std::int64_t running = 0;
+  std::int64_t waiting = 0;
+  std::ifstream{"/proc/thread-self/schedstat"} >> running >> waiting;
+  return static_cast<double>(waiting) / 1e9;
+}
+
 int terminal_columns(int descriptor) {
   constexpr int usual_width = 100;
   winsize size{};

@@ -20,6 +20,9 @@ std::vector<std::string> original_arguments();
 
 bool is_under_debugger();
 
+/// How long this thread has waited for a processor so far; 0 where the kernel does not say.
+double seconds_descheduled();
+
 /// Exchanges a descriptor for one that closes on exec and is above 2, where it could be taken for a
 /// standard stream that was closed. -1 stays -1.
 int private_descriptor(int file);

@@ -71,6 +71,8 @@ struct request {
   bool color = false;
   bool allow_no_gpu = false;
   bool resume = false;
+  bool is_dry_run = false;
+  std::string socket;  ///< The path after --serve, or empty.
 
   std::string chip;  ///< After --list-metrics, or empty.
   std::vector<device_command> device_commands;

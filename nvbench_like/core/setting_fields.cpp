@@ -110,6 +110,8 @@ const std::vector<setting_field>& setting_fields() {
       {"throttle_recovery_delay", "--throttle-recovery-delay", "SECONDS",
        &settings::throttle_recovery_delay, bound::not_negative,
        "Pause this long after a throttled sample."},
+      {"verify_share", "--verify-share", "PERCENT", &settings::verify_share, bound::share,
+       "Also verify after random samples, for up to this share of the time; 100 for after each."},
       {"smoke", "--smoke", "", &settings::smoke, bound::any,
        "Run each state once and verify its output."},
       {"run_once", "--run-once", "", &settings::run_once, bound::any,

@@ -48,6 +48,7 @@ struct timing {
   std::optional<double> cpu_mean{};  ///< What the host's clock read around a cold time.
   double walltime = 0;               ///< Spent on measuring it.
   timing_setup used{};
+  std::optional<interval> speedup{};  ///< A candidate's: the baseline's time over this one.
 };
 
 }  // namespace nvbench::internal

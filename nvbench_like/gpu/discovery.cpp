@@ -1,9 +1,11 @@
 #include "nvbench_like/gpu/discovery.hpp"
 
+#include <cuda.h>
 #include <fmt/format.h>
 
 #include "nvbench_like/gpu/cuda_error.hpp"
 #include "nvbench_like/gpu/kernels.hpp"
+#include "nvbench_like/gpu/runtime.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -95,7 +97,41 @@ visible_gpus& discovered() {
   return found;
 }
 
+/// Null if the driver lacks it.
+template <typename Function>
+Function* driver_function(const char* name) {
+  void* address = nullptr;
+#if CUDART_VERSION >= 12050
+  tolerate(cudaGetDriverEntryPointByVersion(name, &address, 12000, cudaEnableDefault));
+#else
+  tolerate(cudaGetDriverEntryPoint(name, &address, cudaEnableDefault));
+#endif
+  return reinterpret_cast<Function*>(address);
+}
+
+/// The runtime cannot tell this without creating the context.
+bool has_context(int id) {
+  static auto* const get_device = driver_function<decltype(cuDeviceGet)>("cuDeviceGet");
+  static auto* const get_state =
+      driver_function<decltype(cuDevicePrimaryCtxGetState)>("cuDevicePrimaryCtxGetState");
+  CUdevice device = 0;
+  unsigned flags = 0;
+  int is_active = 0;
+  return get_device != nullptr && get_state != nullptr && get_device(&device, id) == CUDA_SUCCESS &&
+         get_state(device, &flags, &is_active) == CUDA_SUCCESS && is_active != 0;
+}
+
 }  // namespace
+
+void synchronize_all_devices() {
+  synchronize_device();
+  for (int id = 0; count_gpus() > 1 && id < count_gpus(); ++id) {
+    if (id != current_device() && has_context(id)) {
+      const device_scope other{id};
+      synchronize_device();
+    }
+  }
+}
 
 const visible_gpus& discover_gpus() {
   static const visible_gpus& found = discovered() = look_for_gpus();

@@ -19,8 +19,13 @@ struct visible_gpus {
 /// Starts CUDA at the first call, but creates no context.
 const visible_gpus& discover_gpus();
 
+inline int count_gpus() { return static_cast<int>(discover_gpus().records.size()); }
+
 /// What `discover_gpus` found, or nothing if it was never called.
 const visible_gpus& gpus_discovered_so_far();
+
+/// Waits for every GPU that this process has used. It starts none of the others.
+void synchronize_all_devices();
 
 /// The version of the CUDA headers that the library was built with.
 std::string toolkit_version();

@@ -41,6 +41,10 @@ std::size_t device_memory_in_use() {
   return total - free;
 }
 
+void copy_from_anywhere(void* host, const void* source, std::size_t bytes) {
+  check(cudaMemcpy(host, source, bytes, cudaMemcpyDefault), "reading an output");
+}
+
 device_scope::device_scope(int id) : m_previous{current_device()} { select_device(id); }
 
 device_scope::~device_scope() { try_select_device(m_previous); }

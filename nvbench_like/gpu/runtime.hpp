@@ -27,6 +27,9 @@ void reset_device() noexcept;
 /// Bytes that are allocated on the current device, by any process.
 std::size_t device_memory_in_use();
 
+/// `source` is in device or host memory.
+void copy_from_anywhere(void* host, const void* source, std::size_t bytes);
+
 /// Makes a device current while it lives.
 class device_scope {
 public:

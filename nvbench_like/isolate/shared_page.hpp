@@ -26,6 +26,7 @@ struct shared_page {
   std::atomic<bool> has_journal{false};      ///< Later workers continue that journal.
   std::atomic<bool> is_journal_full{false};  ///< Some results are only in this worker's memory.
   std::atomic<int> exit_code{0};             ///< For a `main` that ends in `return 0`.
+  std::atomic<bool> owes_reply{false};       ///< Under --serve.
   state_watch watch;
 
   // Written by the supervisor, while there is no worker.

@@ -1,11 +1,8 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/measure/device_instruments.hpp"
-#include "nvbench_like/measure/event_probe.hpp"
 #include "nvbench_like/measure/passes.hpp"
 
 namespace nvbench::internal {
@@ -34,18 +31,6 @@ void add_readings(state_result& outcome, const gpu_conditions& now, const gpu_mo
   }
 }
 
-/// Seconds for which the device stays busy once the timed stream is idle.
-double time_until_idle(workload& work) {
-  device_instruments& instruments = work.exec.instruments();
-  const cudaStream_t stream = work.exec.inputs.timed_stream();
-  instruments.start.record(stream);
-  instruments.start.wait();
-  synchronize_device();
-  instruments.stop.record(stream);
-  instruments.stop.wait();
-  return instruments.stop.seconds_since(instruments.start);
-}
-
 }  // namespace
 
 void record_conditions(const workload& work, time_kind kind) {
@@ -64,26 +49,6 @@ void record_conditions(const workload& work, time_kind kind) {
                     fmt::format("The GPU was throttled to {:.0f}% of its clock by: {}.",
                                 100 * share, now.throttle_reasons));
   }
-}
-
-void check_other_streams(workload& work) {
-  // A busy host delays an event too, so it takes three rounds in a row to be sure.
-  constexpr int confirmations = 3;
-  constexpr double margin = 30e-6;
-  event_probe instrument{work};
-  for (int round = 0; round < confirmations; ++round) {
-    // The first look is at the warm-up's last round, unless a check has waited for that.
-    if (round > 0 || !work.round.checks.empty()) {
-      instrument.play_round();
-    }
-    const double after_round = time_until_idle(work);
-    if (after_round < 2 * time_until_idle(work) + margin) {
-      return;
-    }
-  }
-  work.times.warn("other_stream", time_kind::cold,
-                  "Work was still running on another stream when the timed one had finished, so "
-                  "events miss it. Join it to launch.get_stream(), or use --timer cupti.");
 }
 
 }  // namespace nvbench::internal

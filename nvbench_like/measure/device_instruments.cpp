@@ -1,10 +1,13 @@
 #include "nvbench_like/measure/device_instruments.hpp"
 
+#include <algorithm>
 #include <vector>
 
 #include "nvbench_like/core/cpu_timer.hpp"
 #include "nvbench_like/gpu/cuda_stream.hpp"
+#include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/stats/estimate.hpp"
+#include "nvbench_like/stats/series.hpp"
 
 namespace nvbench::internal {
 
@@ -23,7 +26,7 @@ void device_instruments::warm_up() {
   hold.load_kernel(stream);
   flush.by_writing(stream);
   raise_clock(stream);
-  m_empty_time = time_nothing(stream);
+  time_nothing(stream);
   m_is_warm = true;
 }
 
@@ -50,10 +53,27 @@ void device_instruments::raise_clock(cudaStream_t stream) {
   }
 }
 
-double device_instruments::time_nothing(cudaStream_t stream) {
+double device_instruments::time_until_idle(cudaStream_t stream) {
+  start.record(stream);
+  start.wait();
+  synchronize_all_devices();
+  stop.record(stream);
+  stop.wait();
+  return stop.seconds_since(start);
+}
+
+double device_instruments::look_for_work(cudaStream_t stream) {
+  constexpr double least_margin = 3e-6;
+  const double first = time_until_idle(stream) - m_first_wait_extra;
+  const double second = time_until_idle(stream);
+  return (first - second) / std::max(least_margin, std::min(first, second) / 2);
+}
+
+void device_instruments::time_nothing(cudaStream_t stream) {
   constexpr std::size_t wanted = 24;
   constexpr double hold_timeout = 0.25;
   std::vector<double> readings;
+  std::vector<double> extras;
   do {
     hold.close(stream, hold_timeout, 4 * hold_timeout);
     start.record(stream);
@@ -61,8 +81,11 @@ double device_instruments::time_nothing(cudaStream_t stream) {
     hold.open();
     synchronize_stream(stream);
     readings.push_back(stop.seconds_since(start));
+    const double first_wait = time_until_idle(stream);
+    extras.push_back(first_wait - time_until_idle(stream));
   } while (readings.size() < wanted && !hold.was_forced());
-  return hold.was_forced() ? 0 : typical_of(readings).typical;
+  m_empty_time = hold.was_forced() ? 0 : typical_of(readings).typical;
+  m_first_wait_extra = std::max(median_of(extras), 0.0);
 }
 
 }  // namespace nvbench::internal

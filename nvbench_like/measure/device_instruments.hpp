@@ -29,6 +29,9 @@ public:
   /// What the events read with no work between them. It is never subtracted from a time.
   [[nodiscard]] double empty_time() const { return m_empty_time; }
   const gpu_monitor& monitor();
+  /// By how many margins of noise it takes longer for all GPUs to be idle than it does a moment
+  /// later. `stream` must be idle, and then all of them are.
+  double look_for_work(cudaStream_t stream);
 
   stream_hold hold;
   l2_flush flush;
@@ -44,11 +47,13 @@ public:
 
 private:
   void raise_clock(cudaStream_t stream);
-  double time_nothing(cudaStream_t stream);
+  void time_nothing(cudaStream_t stream);
+  double time_until_idle(cudaStream_t stream);
 
   const device_record& m_device;
   std::optional<gpu_monitor> m_monitor;
   double m_empty_time = 0;
+  double m_first_wait_extra = 0;  ///< What the first wait after a sample costs more, with no work.
   bool m_is_warm = false;
 };
 

@@ -51,7 +51,21 @@ void event_probe::close_region(reading& round, double /*launcher_time*/) {
 
 void event_probe::abandon_region() noexcept { work.exec.instruments().hold.open(); }
 
+void event_probe::watch_other_streams() {
+  if (!work.exec.plan.watches_other_streams || !work.other_streams.is_due()) {
+    return;
+  }
+  work.other_streams.add_look(work.exec.instruments().look_for_work(stream()));
+  if (work.other_streams.has_found_work()) {
+    work.times.warn("other_stream", time_kind::cold,
+                    "Work was still running on another stream or GPU when the timed stream had "
+                    "finished, so events miss it. Join it to launch.get_stream(), or use --timer "
+                    "cupti.");
+  }
+}
+
 round_outcome event_probe::judge(const reading& round) {
+  watch_other_streams();
   if (std::exchange(m_was_forced, false)) {
     return give_way();
   }

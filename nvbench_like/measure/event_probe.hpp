@@ -9,7 +9,8 @@ class event_probe : public gpu_probe {
 public:
   using gpu_probe::gpu_probe;
 
-  /// Discards a round whose hold had to be forced open, and for a while, throttled ones.
+  /// Discards a round whose hold had to be forced open, and for a while, throttled ones. Now and
+  /// then it looks for work that the events missed.
   round_outcome judge(const reading& round) override;
   /// Warns if any round so far was throttled.
   void report_throttling(time_kind kind) const;
@@ -24,6 +25,7 @@ protected:
   void start_timing();
 
 private:
+  void watch_other_streams();
   round_outcome judge_clock(double sm_clock);
 
   int64_t m_opened = 0;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/gpu/cuda_error.hpp"
 #include "nvbench_like/measure/device_instruments.hpp"
@@ -49,9 +50,6 @@ void warm_up_unheld(exec_context& exec) {
   exec.for_each([&](workload& work) {
     event_probe instrument{work};
     warm_up(instrument);
-    if (exec.plan.watches_other_streams) {
-      check_other_streams(work);
-    }
     work.hold_timeout = std::max(least_hold_timeout, 10 * work.launcher_seconds);
   });
   exec.is_held = exec.plan.holds;
@@ -120,7 +118,15 @@ void conclude(exec_context& exec) {
     }
   }
   for (timing& time : outcome.times) {
-    time.used = time.key.exec == exec.inputs.execs ? exec.plan.used : time.used;
+    if (time.key.exec == exec.inputs.execs) {
+      time.used = exec.plan.used;
+      time.speedup = exec.workloads.front().failure.empty() ? time.speedup : std::nullopt;
+    }
+  }
+  for (const auto& [baseline, candidate] : compared_headlines(outcome.times)) {
+    if (candidate->key.exec == exec.inputs.execs) {
+      summarise_candidate(outcome.summaries, *candidate);
+    }
   }
   exec.inputs.has_new_work = false;
   ++exec.inputs.execs;

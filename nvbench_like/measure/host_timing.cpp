@@ -68,8 +68,10 @@ void time_on_host(exec_context& exec) {
       if (exec.plan.warms_up) {
         warm_up(each);
       }
-      // Other criteria, a user's above all, expect the time of one call.
-      if (!exec.plan.runs_once && each.work.is_repeatable() && exec.plan.precision) {
+      // Other criteria, a user's above all, expect the time of one call. A check sees only the last
+      // call.
+      if (!exec.plan.runs_once && each.work.is_repeatable() && exec.plan.precision &&
+          !each.work.has_spot_checks()) {
         choose_calls(each);
       }
     });

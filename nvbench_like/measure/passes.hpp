@@ -38,7 +38,4 @@ void measure_peak_memory(workload& work);
 /// The first call of a state also records the readings, and warns of other processes.
 void record_conditions(const workload& work, time_kind kind);
 
-/// Warns if the launcher leaves work running on a stream that the events do not see.
-void check_other_streams(workload& work);
-
 }  // namespace nvbench::internal

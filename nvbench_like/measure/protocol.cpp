@@ -1,7 +1,7 @@
 #include "nvbench_like/measure/protocol.hpp"
 
 #include <fmt/format.h>
-
+#include <algorithm>
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/measure/exec_tag.hpp"
 #include "nvbench_like/stats/criterion_manager.hpp"
@@ -53,7 +53,8 @@ void plan_for_gpu(protocol& plan, const settings& values, unsigned flags) {
 
 std::string hint_on_flags(const protocol& plan, const settings& values) {
   if (plan.is_profiled && !plan.warms_up) {
-    return "The sample is a first call, with no warm-up. --profile --cold-warmup-runs 1 adds one.";
+    return "The sample is a first call, with no warm-up. --profile --cold-warmup-runs 1 adds "
+           "one.";
   }
   const auto* target = std::get_if<int64_t>(find_value(values.criterion_params, "target-samples"));
   if (!plan.runs_once && target != nullptr && *target < values.min_samples) {
@@ -91,6 +92,28 @@ protocol resolve(const settings& values, unsigned flags, bool is_on_gpu) {
   }
   plan.hint = hint_on_flags(plan, values);
   return plan;
+}
+
+duration_range forecast(const settings& values, bool is_on_gpu) {
+  const protocol plan = resolve(values, 0, is_on_gpu);
+  const named_values params = criterion_parameters(values);
+  const auto given = [&](const char* name, double otherwise) {
+    return std::min(params.has_value(name) ? params.get_float64(name) : otherwise, values.timeout);
+  };
+  const double most = plan.runs_once ? 0 : given("max-time", values.timeout);
+  const double least = std::min(given("min-time", first_look_seconds), most);
+  duration_range sum;
+  for (const pass each : plan.passes) {
+    const double cap = each == pass::batch ? values.batch_target_time : most;
+    const double fixed = each == pass::sustained      ? values.sustained
+                         : each == pass::racing_batch ? values.batch_target_time
+                                                      : 0;
+    const bool samples =
+        each == pass::cold || each == pass::batch || each == pass::trace || each == pass::host;
+    sum.least += samples ? std::min(least, cap) : fixed;
+    sum.most += samples ? std::min(most, cap) : fixed;
+  }
+  return sum;
 }
 
 }  // namespace nvbench::internal

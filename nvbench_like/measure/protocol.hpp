@@ -47,4 +47,12 @@ struct protocol {
 /// `flags` are those of `exec_tag`. Throws usage_error if they or the criterion do not fit.
 protocol resolve(const settings& values, unsigned flags, bool is_on_gpu);
 
+struct duration_range {
+  double least = 0;
+  double most = 0;
+};
+
+/// The seconds that sampling a short launcher takes, when it is steady and when it is noisy.
+duration_range forecast(const settings& values, bool is_on_gpu);
+
 }  // namespace nvbench::internal

@@ -1,24 +1,30 @@
 #include "nvbench_like/measure/sampler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <random>
 
+#include "nvbench_like/core/host_machine.hpp"
 #include "nvbench_like/core/limits.hpp"
 
 namespace nvbench::internal {
 namespace {
 
+std::mt19937& unpredictable() {
+  static std::mt19937 random{std::random_device{}()};
+  return random;
+}
+
 /// In as many turns as there are samplers, each has each place once. Then they are shuffled.
 class turn_order {
 public:
   const std::vector<std::size_t>& next(std::size_t samplers) {
-    static std::mt19937 random{std::random_device{}()};
     if (m_order.size() != samplers || ++m_turns == samplers) {
       m_turns = 0;
       m_order.resize(samplers);
       std::iota(m_order.begin(), m_order.end(), std::size_t{0});
-      std::shuffle(m_order.begin(), m_order.end(), random);
+      std::shuffle(m_order.begin(), m_order.end(), unpredictable());
     }
     std::rotate(m_order.begin(), m_order.begin() + 1, m_order.end());
     return m_order;
@@ -71,7 +77,27 @@ std::optional<sample_set::ending> reason_to_end(const std::vector<sampler>& samp
 
 }  // namespace
 
-round_outcome sampler::play_round() { return m_probe->judge(m_probe->play_round()); }
+round_outcome sampler::play_round() {
+  const int64_t began = host_nanoseconds();
+  const round_outcome outcome = m_probe->judge(m_probe->play_round());
+  if (m_probe->work.has_spot_checks()) {
+    spot_check(host_seconds_since(began));
+  }
+  return outcome;
+}
+
+/// A check needs both the budget and luck, so that it follows no pattern that a fault could miss.
+void sampler::spot_check(double round_seconds) {
+  workload& work = m_probe->work;
+  const double share = work.exec.config().verify_share;
+  const double earned = share < 1 ? round_seconds * share / (1 - share) : HUGE_VAL;
+  m_check_budget += earned;
+  const double luck = std::generate_canonical<double, 32>(unpredictable());
+  if (m_check_budget >= work.check_seconds && luck * work.check_seconds <= earned) {
+    work.verify();
+    m_check_budget -= work.check_seconds;
+  }
+}
 
 void sampler::keep_round() {
   const reading& round = m_probe->last_round();
@@ -99,6 +125,7 @@ void sampler::restart() {
 }
 
 void sample(std::vector<sampler>& samplers, stop_rule& rule) {
+  const double descheduled_before = seconds_descheduled();
   const int64_t began = host_nanoseconds();
   remove_dropouts(samplers);
   turn_order order;
@@ -109,13 +136,32 @@ void sample(std::vector<sampler>& samplers, stop_rule& rule) {
     walltime = host_seconds_since(began);
     end = samplers.empty() ? end : reason_to_end(samplers, rule, walltime);
   }
+  const double descheduled = seconds_descheduled() - descheduled_before;
   for (sampler& each : samplers) {
     each.samples.walltime = walltime;
+    each.samples.descheduled = descheduled;
     each.samples.end = *end;
     workload& work = each.instrument().work;
-    work.attempt([&] { work.verify(); });
+    work.attempt([&] {
+      if (work.exec.workloads.size() > 1 && !work.round.checks.empty()) {
+        each.play_round();  // Another may have written the output since its last.
+      }
+      work.verify();
+    });
   }
   remove_dropouts(samplers);
+}
+
+void add_speedups(const std::vector<sampler>& samplers, const std::vector<std::size_t>& times) {
+  if (samplers.empty() || samplers.front().instrument().work.times.is_candidate) {
+    return;  // The baseline has dropped out.
+  }
+  for (std::size_t i = 1; i < samplers.size(); ++i) {
+    const workload& work = samplers[i].instrument().work;
+    work.times.add_speedup(work.exec.outcome.times[times[i]], samplers.front().samples,
+                           samplers[i].samples,
+                           work.exec.plan.runs_once ? std::nullopt : work.exec.plan.precision);
+  }
 }
 
 }  // namespace nvbench::internal

@@ -22,7 +22,11 @@ public:
   sample_set samples;
 
 private:
+  void spot_check(double round_seconds);
+
   probe* m_probe;
+  double m_check_budget =
+      0;  ///< Seconds that the rounds so far allow for checks, less those spent.
 };
 
 /// Decides when samplers that take turns have enough.
@@ -47,14 +51,21 @@ std::deque<Probe> probes_for(exec_context& exec, Lent&... lent) {
   return probes;
 }
 
-/// Samples with `probes`, and calls `finish(probe, samples)` for those that are still in.
+/// Gives each candidate's time its speed-up. `times[i]` is where that of `samplers[i]` is stored.
+void add_speedups(const std::vector<sampler>& samplers, const std::vector<std::size_t>& times);
+
+/// Samples with `probes`, and calls `finish(probe, samples)` for those that are still in. The first
+/// time that it adds must be that of the samples.
 template <typename Probe, typename Finish>
 void sample_with(std::deque<Probe>& probes, stop_rule&& rule, const Finish& finish) {
   std::vector<sampler> samplers(probes.begin(), probes.end());
   sample(samplers, rule);
+  std::vector<std::size_t> times;
   for (const sampler& each : samplers) {
+    times.push_back(each.instrument().work.exec.outcome.times.size());
     finish(static_cast<Probe&>(each.instrument()), each.samples);
   }
+  add_speedups(samplers, times);
 }
 
 }  // namespace nvbench::internal

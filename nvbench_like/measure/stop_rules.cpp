@@ -6,10 +6,25 @@
 
 namespace nvbench::internal {
 
+namespace {
+
+estimate least_sure_ratio(const std::vector<sampler>& samplers, double precision) {
+  estimate ratio{{}, true, true};
+  for (std::size_t i = 1; i < samplers.size() && ratio.converged; ++i) {
+    ratio = estimate_ratio(samplers.front().samples.times, samplers[i].samples.times, precision);
+  }
+  return ratio;
+}
+
+}  // namespace
+
 criterion_rule::criterion_rule(const exec_context& exec)
     : m_criterion{&criterion_manager::get().get_criterion(exec.plan.used.criterion)},
       m_params{exec.config().criterion_params},
       m_min_samples{static_cast<std::size_t>(exec.config().min_samples)} {
+  if (exec.plan.precision) {
+    m_criterion = &m_own.emplace();
+  }
   restart();
 }
 
@@ -31,6 +46,12 @@ bool criterion_rule::is_done(const std::vector<sampler>& samplers) {
   const std::vector<double>& times = samplers.front().samples.times;
   for (; m_seen < times.size(); ++m_seen) {
     m_criterion->add_measurement(times[m_seen]);
+  }
+  if (m_own) {
+    m_own->subject = nullptr;
+  }
+  if (m_own && samplers.size() > 1) {
+    m_own->subject = [&](double precision) { return least_sure_ratio(samplers, precision); };
   }
   return m_seen >= m_min_samples && m_criterion->is_finished();
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <optional>
 
 #include "nvbench_like/measure/sampler.hpp"
@@ -9,6 +8,7 @@
 namespace nvbench::internal {
 
 /// Stops when a criterion is content with the first sampler's times, but not before `min_samples`.
+/// With several samplers, the precision criterion waits for each speed-up instead.
 class criterion_rule final : public stop_rule {
 public:
   /// With the state's own criterion, which is one object for the whole process.

@@ -6,6 +6,7 @@
 
 #include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/core/errors.hpp"
+#include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/gpu/kernels.hpp"
 #include "nvbench_like/measure/device_instruments.hpp"
 #include "nvbench_like/measure/event_probe.hpp"
@@ -86,7 +87,7 @@ private:
     reading by_events;
     by_events.sm_clock = round.sm_clock;
     event_probe::close_region(by_events, launcher_time);
-    synchronize_device();
+    synchronize_all_devices();
     trace records = m_tracer.take();
     auto& timed = records.activities;
     m_current.is_complete = keep_timed_work(timed) && records.is_complete && m_current.is_complete;

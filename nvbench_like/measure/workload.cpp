@@ -25,7 +25,12 @@ double workload::repeat(int64_t calls) {
   return launcher.call(launcher.object, start_rounds(calls), calls, idle_timer());
 }
 
-void workload::verify() const {
+bool workload::has_spot_checks() const {
+  return !round.checks.empty() && exec.config().verify_share > 0;
+}
+
+void workload::verify() {
+  const int64_t began = host_nanoseconds();
   if (exec.inputs.device && !round.checks.empty()) {
     synchronize_device();
   }
@@ -35,6 +40,7 @@ void workload::verify() const {
           fmt::format("verification failed: the output is wrong after round {}", rounds)};
     }
   }
+  check_seconds = host_seconds_since(began);
 }
 
 bool workload::attempt(const std::function<void()>& action) {

@@ -8,6 +8,7 @@
 #include "nvbench_like/measure/protocol.hpp"
 #include "nvbench_like/measure/round_steps.hpp"
 #include "nvbench_like/measure/state_inputs.hpp"
+#include "nvbench_like/measure/stream_watch.hpp"
 
 namespace nvbench::internal {
 
@@ -24,8 +25,10 @@ struct workload {
   double launcher_seconds = std::numeric_limits<double>::infinity();
   double hold_timeout = 0;       ///< The watchdog opens a hold after this long.
   double round_seconds = 0;      ///< The best guess at a round's time.
+  double check_seconds = 0;      ///< What the last `verify` took.
   std::optional<timing> cold{};  ///< Once that is measured.
-  std::string failure{};         ///< Why it dropped out, if it did.
+  stream_watch other_streams{};
+  std::string failure{};  ///< Why it dropped out, if it did.
 
   /// Counts that many rounds, and returns the first. Throws run_interrupted if the run must stop.
   launch start_rounds(int64_t count);
@@ -36,7 +39,8 @@ struct workload {
   /// Calls such a launcher that often, outside any probe, and returns the host seconds that took.
   double repeat(int64_t calls);
   /// Runs the sequence's checks with the device idle. Throws if one fails.
-  void verify() const;
+  void verify();
+  [[nodiscard]] bool has_spot_checks() const;
   /// Does `action` unless it has dropped out, and returns whether it is still in. One of several
   /// drops out if `action` throws; the exception of a lone one passes through.
   bool attempt(const std::function<void()>& action);

@@ -46,7 +46,9 @@ std::vector<draft> draft_benchmarks(const plan_inputs& inputs) {
     in_context(benchmark_context(registered), [&] {
       draft next{choice, checked_registration(registered), find_baseline(registered), {}};
       overrides.apply(next.spec, *choice.own);
-      next.points = points_of(next.spec);
+      if (inputs.states != plan_states::none) {
+        next.points = points_of(next.spec);
+      }
       drafts.push_back(std::move(next));
     });
     states += drafts.back().points.size();
@@ -55,7 +57,7 @@ std::vector<draft> draft_benchmarks(const plan_inputs& inputs) {
     }
   }
   overrides.check_all_used();
-  if (states == 0) {
+  if (states == 0 && inputs.states == plan_states::at_least_one) {
     throw usage_error{
         "there is no state to run: constraints, zips, type filters or values that are off by "
         "default rule out every selected combination"};

@@ -8,6 +8,8 @@
 
 namespace nvbench::internal {
 
+enum class plan_states { at_least_one, any, none };
+
 struct plan_inputs {
   const request& wanted;
   std::vector<const benchmark_spec*> registered;
@@ -15,6 +17,8 @@ struct plan_inputs {
   /// Starts CUDA, so it is called at most once, and only for a GPU benchmark or for -d. With 0,
   /// each GPU state appears once, with `no_device`.
   std::function<int()> count_devices;
+  /// With `none` no space is expanded, so it may have any size.
+  plan_states states = plan_states::at_least_one;
 };
 
 /// Applies the command line to the benchmarks that it selects and lists their states. It reads

@@ -85,7 +85,7 @@ void write_devices(json_stream& json, const std::vector<device_record>& devices)
       devices.size(), [&](std::size_t i) { json.object([&] { write_device(json, devices[i]); }); });
 }
 
-/// Only a run has active and inactive types; a listing does not.
+/// Only a run has inactive values; a listing does not.
 void write_axis_value(json_stream& json, const axis_base& axis, std::size_t index, bool in_run) {
   json.key("input_string").text(axis.get_input_string(index));
   json.key("description").text(axis.get_description(index));
@@ -96,7 +96,8 @@ void write_axis_value(json_stream& json, const axis_base& axis, std::size_t inde
     json.key("value").real(*real);
   } else if (axis.get_type() == axis_type::string) {
     json.key("value").text(std::get<std::string>(value));
-  } else if (in_run) {
+  }
+  if (in_run && (axis.get_type() == axis_type::type || !axis.get_is_active(index))) {
     json.key("is_active").boolean(axis.get_is_active(index));
   }
 }
@@ -158,6 +159,11 @@ void write_benchmark(json_stream& json, const run_record& run, std::size_t index
                                    [&](std::size_t i) { json.integer((*spec.devices)[i]); });
   json.key("axes").list_or_null(axes.size(),
                                 [&](std::size_t i) { write_axis(json, axes[i], true); });
+  if (!spec.zips.empty()) {
+    json.key("zips").list(spec.zips.size(), [&](std::size_t zip) {
+      json.list(spec.zips[zip].size(), [&](std::size_t i) { json.text(spec.zips[zip][i]); });
+    });
+  }
   json.key("states").list_or_null(benchmark.last_job - benchmark.first_job, [&](std::size_t i) {
     state_result outcome = run.result_of(benchmark.first_job + i);
     if (sidecars) {
@@ -171,8 +177,9 @@ void write_benchmark(json_stream& json, const run_record& run, std::size_t index
 
 }  // namespace
 
-void write_json(std::ostream& out, const run_record& run, const sidecar_writer& sidecars) {
-  json_stream json{out};
+void write_json(std::ostream& out, const run_record& run, const sidecar_writer& sidecars,
+                json_stream::layout style) {
+  json_stream json{out, style};
   const auto& argv = run.info.argv;
   json.object([&] {
     json.key("meta").object([&] {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "nvbench_like/core/run_record.hpp"
+#include "nvbench_like/store/json_stream.hpp"
 #include "nvbench_like/store/sidecar_folders.hpp"
 
 namespace nvbench::internal {
@@ -18,7 +19,8 @@ using sidecar_writer =
 
 /// The result file of docs/result-format.md. With `sidecars`, every state's samples and clocks are
 /// handed to it and named in a summary.
-void write_json(std::ostream& out, const run_record& run, const sidecar_writer& sidecars = {});
+void write_json(std::ostream& out, const run_record& run, const sidecar_writer& sidecars = {},
+                json_stream::layout style = json_stream::layout::indented);
 
 void write_benchmark_list_json(std::ostream& out,
                                const std::vector<const benchmark_spec*>& benchmarks);

@@ -27,6 +27,12 @@ std::filesystem::path report_file::journal_path() const {
   return std::filesystem::path{m_file.path()}.concat(".journal");
 }
 
+std::filesystem::path report_file::older_file() const {
+  std::error_code absent;
+  const bool has_content = std::filesystem::file_size(m_file.path(), absent) > 0 && !absent;
+  return has_content ? m_file.path() : "";
+}
+
 void report_file::write(const run_record& run) const {
   switch (m_format) {
     case output::format::markdown:

@@ -16,6 +16,9 @@ public:
   /// Where this report's journal goes; empty unless it is JSON in a regular file.
   [[nodiscard]] std::filesystem::path journal_path() const;
 
+  /// The file that `write` would replace; empty if there is none.
+  [[nodiscard]] std::filesystem::path older_file() const;
+
   /// Throws usage_error, and leaves an older report as it was.
   void write(const run_record& run) const;
 

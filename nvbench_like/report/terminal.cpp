@@ -3,10 +3,12 @@
 #include <map>
 #include <ostream>
 
+#include "nvbench_like/analyse/rates.hpp"
 #include "nvbench_like/report/console.hpp"
 #include "nvbench_like/report/progress_bar.hpp"
 #include "nvbench_like/report/terminal_kernels.hpp"
 #include "nvbench_like/report/terminal_notes.hpp"
+#include "nvbench_like/report/terminal_speedups.hpp"
 #include "nvbench_like/report/terminal_table.hpp"
 
 namespace nvbench::internal {
@@ -35,20 +37,24 @@ void print_section(const screen& view, const run_record& run, const benchmark_sp
   result_table table{run};
   kernel_breakdown kernels;
   section_notes notes;
+  speedup_sentences sentences;
   for (std::size_t i = part.first_job; i < part.last_job; ++i) {
     const state_result outcome = run.result_of(i);
     notes.add(i, outcome);
+    sentences.add(i, outcome);
     ++tally.states[outcome.status];
-    if (outcome.status == state_status::ok) {
+    if (has_row(outcome)) {
       table.add(i, outcome);
       kernels.add(i, outcome);
-      tally.doubtful += warning_kinds(outcome).empty() ? 0 : 1;
+      tally.doubtful +=
+          outcome.status != state_status::ok || warning_kinds(outcome).empty() ? 0 : 1;
     }
   }
   const section_axes axes{run.plan, part};
   print_heading(view, run.info, spec, part, axes);
   print_terminal_table(view, axes, table,
                        [&](const state_result& outcome) { return notes.mark_of(outcome); });
+  sentences.print(view, axes);
   notes.print(view, axes, table);
   kernels.print(view, axes);
   put(view.out, "\n");
@@ -90,7 +96,12 @@ public:
 
   void end_log() override { m_bar.clear(); }
 
-  void print_results(const run_record& run) override {
+  void print_results(const run_record& stored) override {
+    const run_record run{stored.info, stored.plan, [&](std::size_t position) {
+                           state_result outcome = stored.result_of(position);
+                           fit_rates_to_typical(outcome);
+                           return outcome;
+                         }};
     run_tally tally;
     for (const planned_benchmark& benchmark : run.plan.benchmarks) {
       for (const section& part : sections_of(run.plan, benchmark)) {

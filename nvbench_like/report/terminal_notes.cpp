@@ -24,6 +24,8 @@ std::string footnote_key(const warning& item) {
 void section_notes::add(std::size_t job_position, const state_result& outcome) {
   if (outcome.status != state_status::ok) {
     add_absence(job_position, outcome);
+  }
+  if (!has_row(outcome)) {
     return;
   }
   for (const warning& item : outcome.warnings) {

@@ -44,6 +44,12 @@ private:
   std::map<std::string, std::size_t> m_absence_of_key;
 };
 
+/// A comparison that some implementation lost has one, with the times of the others.
+inline bool has_row(const state_result& outcome) {
+  return outcome.status == state_status::ok ||
+         (is_failure(outcome.status) && !outcome.summaries.empty());
+}
+
 /// "timed out" for `timed_out`.
 std::string status_words(state_status status);
 

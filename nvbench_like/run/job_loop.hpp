@@ -14,13 +14,14 @@ namespace nvbench::internal {
 struct job_batch {
   const run_plan& plan;
   /// One for each of the plan's.
-  const std::vector<std::unique_ptr<benchmark_base>>& benchmarks;
+  std::vector<const benchmark_base*> benchmarks;
   journal& results;
   bool keeps_all_samples;
   bool allows_no_gpu;
   /// Returns false to leave this job and the rest.
-  std::function<bool(std::size_t position)> begin_state;
-  std::function<void(std::size_t position, const state_result&)> end_state;
+  std::function<bool(std::size_t position)> begin_state = [](auto) { return true; };
+  std::function<void(std::size_t position, const state_result&)> end_state = [](auto, const auto&) {
+  };
 };
 
 /// Runs jobs, and keeps the supervisor told. Generators and fixtures last from batch to batch.

@@ -54,6 +54,20 @@ double correlation_length(series scores, double variance) {
   return std::max(length * variance_of(means) / variance, (1 + r) / (1 - r));
 }
 
+series without_oldest(series all) {
+  return all.last(all.size() - std::min(all.size() / 4, all.size() - batch_count));
+}
+
+/// The interval of an estimate whose samples pull on it by `scores`. It is at least `least` a side.
+estimate estimate_from_scores(double center, series scores, double least, double precision) {
+  const double variance = variance_of(scores);
+  const double independent = scores.count() / correlation_length(scores, variance);
+  const double half_width = std::max(interval_factor * std::sqrt(variance / independent), least);
+  const bool is_narrow = half_width <= precision * center;
+  return {interval_around(center, half_width, half_width), is_narrow,
+          is_narrow && independent >= least_independent_samples};
+}
+
 }  // namespace
 
 estimate estimate_typical(const std::vector<double>& samples, double precision) {
@@ -62,21 +76,43 @@ estimate estimate_typical(const std::vector<double>& samples, double precision) 
   if (all.size() < batch_count) {
     return estimate_from_few(all, step);
   }
-  const series warm_up = all.first(std::min(all.size() / 4, all.size() - batch_count));
-  const series kept = all.last(all.size() - warm_up.size());
-
+  const series kept = without_oldest(all);
   const clipped_mean fit = fit_clipped_mean(kept, step);
-  const std::vector<double> scores = influences(kept, fit);
-  const double variance = variance_of(scores);
-  const double independent = kept.count() / correlation_length(scores, variance);
-  const double half_width =
-      std::max(interval_factor * std::sqrt(variance / independent), 3 * step / kept.count());
+  estimate found =
+      estimate_from_scores(fit.center, influences(kept, fit), 3 * step / kept.count(), precision);
+  const series warm_up = all.first(all.size() - kept.size());
+  found.converged = found.converged && std::abs(fit_clipped_mean(warm_up, step).center -
+                                                fit.center) <= precision * fit.center;
+  return found;
+}
 
-  const double tolerance = precision * fit.center;
-  const bool is_narrow = half_width <= tolerance;
-  const bool converged = is_narrow && independent >= least_independent_samples &&
-                         std::abs(fit_clipped_mean(warm_up, step).center - fit.center) <= tolerance;
-  return {interval_around(fit.center, half_width, half_width), is_narrow, converged};
+estimate estimate_ratio(const std::vector<double>& above, const std::vector<double>& below,
+                        double precision) {
+  constexpr double tiny = 1e-12;
+  if (above.size() < batch_count) {
+    const interval top = typical_of(above);
+    const interval bottom = typical_of(below);
+    return {{top.typical / std::max(bottom.typical, tiny), top.low / std::max(bottom.high, tiny),
+             top.high / std::max(bottom.low, tiny)}};
+  }
+  double ratio = 1;
+  double least = 0;
+  std::vector<double> scores(without_oldest(above).size());
+  for (const double sign : {1.0, -1.0}) {
+    const std::vector<double>& side = sign > 0 ? above : below;
+    const double step = resolution_of(side);
+    const clipped_mean fit = fit_clipped_mean(without_oldest(side), step);
+    const double center = std::max(fit.center, tiny);
+    const std::vector<double> pulls = influences(without_oldest(side), fit);
+    for (std::size_t i = 0; i < scores.size(); ++i) {
+      scores[i] += sign * pulls[i] / center;
+    }
+    ratio *= std::pow(center, sign);
+    least = std::hypot(least, 3 * step / static_cast<double>(scores.size()) / center);
+  }
+  estimate found = estimate_from_scores(1, scores, least, precision);
+  found.time = {ratio, ratio / found.time.high, ratio * found.time.high};
+  return found;
 }
 
 }  // namespace nvbench::internal

@@ -25,6 +25,11 @@ double resolution_of(const std::vector<double>& samples);
 /// `precision` is the relative half-width that counts as converged.
 estimate estimate_typical(const std::vector<double>& samples, double precision);
 
+/// The typical value of `above` over that of `below`. They are paired: equally many, and taken in
+/// turn, so what they have in common leaves the interval alone.
+estimate estimate_ratio(const std::vector<double>& above, const std::vector<double>& below,
+                        double precision);
+
 /// The same time and interval, where convergence does not matter.
 inline interval typical_of(const std::vector<double>& samples) {
   return estimate_typical(samples, 1).time;

@@ -9,7 +9,6 @@ namespace nvbench::internal {
 namespace {
 
 constexpr std::size_t first_look_samples = 40;
-constexpr double first_look_seconds = 0.05;
 
 }  // namespace
 
@@ -43,7 +42,8 @@ bool precision_criterion::do_is_finished() {
     return true;
   }
   if (m_samples.size() >= m_next_look && elapsed >= first_look_seconds) {
-    const estimate reached = estimate_typical(m_samples, m_precision);
+    const estimate reached =
+        subject ? subject(m_precision) : estimate_typical(m_samples, m_precision);
     m_converged = reached.converged;
     // A narrow interval often lacks only a few samples to count as independent enough.
     m_next_look = m_samples.size() * (reached.is_narrow ? 11 : 13) / 10;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "nvbench_like/core/cpu_timer.hpp"
+#include "nvbench_like/stats/estimate.hpp"
 #include "nvbench_like/stats/stopping_criterion.hpp"
 
 namespace nvbench::internal {
@@ -12,6 +13,8 @@ namespace nvbench::internal {
 inline constexpr double default_precision = 0.005;
 /// The seconds of wall time after which to settle for a wider one.
 inline constexpr double default_max_time = 1;
+/// No measurement converges sooner.
+inline constexpr double first_look_seconds = 0.05;
 
 /// Finished when `estimate_typical` converges or "max-time" has passed. It looks at the samples
 /// only each time that they have grown by a share, so a sample costs constant time on average.
@@ -21,6 +24,9 @@ public:
   explicit precision_criterion(std::function<double()> clock = [] {
     return host_seconds_since(0);
   });
+
+  /// What must converge, given the precision, if not the typical value of the measurements.
+  std::function<estimate(double)> subject;
 
 private:
   void do_initialize() override;

@@ -147,4 +147,27 @@ std::optional<two_modes> find_two_modes(const std::vector<double>& samples) {
   return modes;
 }
 
+std::optional<stalls> find_stalls(const std::vector<double>& samples, double least_gap,
+                                  double excused) {
+  constexpr double least_added = 0.1;
+  const double usual = median_of(samples);
+  const double border = usual + std::max({0.75 * usual, least_gap, 3 * resolution_of(samples)});
+  double count = 0;
+  double excess = 0;
+  double spell = 0;  // The excess of slow samples in a row, which are one event.
+  double longest_spell = 0;
+  for (const double sample : samples) {
+    const bool is_slow = sample > border;
+    count += is_slow ? 1 : 0;
+    excess += is_slow ? sample - usual : 0;
+    spell = is_slow ? spell + sample - usual : 0;
+    longest_spell = std::max(longest_spell, spell);
+  }
+  const double all = static_cast<double>(samples.size());
+  if (usual <= 0 || excess - std::max(longest_spell, excused) < least_added * usual * all) {
+    return std::nullopt;
+  }
+  return stalls{count / all, 1 + excess / count / usual, excess / all / usual};
+}
+
 }  // namespace nvbench::internal

@@ -18,4 +18,17 @@ std::optional<double> find_drift(const std::vector<double>& samples);
 /// that.
 std::optional<two_modes> find_two_modes(const std::vector<double>& samples);
 
+/// Samples that take far longer than the usual one, and keep coming back.
+struct stalls {
+  double share = 0;     ///< Of the samples.
+  double slowdown = 0;  ///< Their mean over the usual time.
+  double added = 0;     ///< To the mean, as a share of the usual time.
+};
+
+/// The stalls in the samples, if they add a tenth to the mean even without the longest, and without
+/// `excused` seconds for which something else is to blame. A stall takes `least_gap` longer or
+/// more.
+std::optional<stalls> find_stalls(const std::vector<double>& samples, double least_gap,
+                                  double excused);
+
 }  // namespace nvbench::internal

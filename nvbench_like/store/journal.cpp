@@ -117,6 +117,11 @@ void journal::record(std::size_t position, const state_result& outcome) {
   m_statuses[position] = outcome.status;
 }
 
+bool journal::has_any_finished() const {
+  return std::any_of(m_statuses.begin(), m_statuses.end(),
+                     [](state_status each) { return each != state_status::not_run; });
+}
+
 std::size_t journal::count_missing() const {
   return static_cast<std::size_t>(std::count_if(
       m_entries.begin(), m_entries.end(), [](line_file::place at) { return at.length == 0; }));

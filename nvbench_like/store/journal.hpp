@@ -44,6 +44,8 @@ public:
   /// The state must be there.
   [[nodiscard]] state_result read(std::size_t position);
 
+  /// Whether some state ran, whatever came of it.
+  [[nodiscard]] bool has_any_finished() const;
   /// The states that are not there.
   [[nodiscard]] std::size_t count_missing() const;
   /// The lines that `resume` could not use.

@@ -85,17 +85,20 @@ void write_setup(json_stream& json, const timing_setup& used) {
   json.key("stopping_criterion").text(used.criterion);
 }
 
+void write_interval(json_stream& json, const std::optional<interval>& value) {
+  json.key("typical").real(value ? value->typical : NAN);
+  json.key("low").real(value ? value->low : NAN);
+  json.key("high").real(value ? value->high : NAN);
+}
+
 void write_time(json_stream& json, const timing& time) {
-  const interval typical = time.typical.value_or(interval{NAN, NAN, NAN});
   json.object([&] {
     json.key("metric").text(time.metric);
     json.key("kind").text(kind_names.at(static_cast<std::size_t>(time.key.kind)));
     json.key("exec").integer(time.key.exec);
     json.key("candidate").text(time.key.candidate);
     json.key("phase").text(time.key.phase);
-    json.key("typical").real(typical.typical);
-    json.key("low").real(typical.low);
-    json.key("high").real(typical.high);
+    write_interval(json, time.typical);
     json.key("mean").real(time.mean);
     json.key("min").real(time.min);
     json.key("noise").real(time.noise);
@@ -103,6 +106,9 @@ void write_time(json_stream& json, const timing& time) {
     json.key("cpu_mean").real(time.cpu_mean);
     json.key("walltime").real(time.walltime);
     write_setup(json, time.used);
+    if (time.speedup) {
+      json.key("speedup").object([&] { write_interval(json, time.speedup); });
+    }
   });
 }
 
@@ -208,6 +214,13 @@ Enum enumerator_named(const std::string& name, std::size_t count, NameOf name_of
   throw usage_error{"a stored state has the unknown word '" + name + "'"};
 }
 
+std::optional<interval> read_interval(const json_value& object) {
+  if (const auto typical = optional_real(object.at("typical"))) {
+    return interval{*typical, read_real(object.at("low")), read_real(object.at("high"))};
+  }
+  return std::nullopt;
+}
+
 timing read_time(const json_value& item) {
   const auto kind = enumerator_named<time_kind>(item.at("kind"), kind_names.size(), [](auto each) {
     return kind_names.at(static_cast<std::size_t>(each));
@@ -216,9 +229,8 @@ timing read_time(const json_value& item) {
               item.at("metric"),
               read_real(item.at("mean")),
               item.at("count")};
-  if (const auto typical = optional_real(item.at("typical"))) {
-    time.typical = {*typical, read_real(item.at("low")), read_real(item.at("high"))};
-  }
+  time.typical = read_interval(item);
+  time.speedup = item.contains("speedup") ? read_interval(item["speedup"]) : std::nullopt;
   time.min = optional_real(item.at("min"));
   time.noise = optional_real(item.at("noise"));
   time.cpu_mean = optional_real(item.at("cpu_mean"));

@@ -4,6 +4,7 @@
 #include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/analyse/time_writer.hpp"
+#include "nvbench_like/analyse/warnings.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -43,6 +44,28 @@ TEST(rates, come_from_the_typed_time_whatever_became_of_its_summaries) {
   derive_rates(outcome, {{10, 0}, {}, {}});
   ASSERT_EQ(outcome.summaries.size(), 1U);
   EXPECT_EQ(outcome.summaries[0].get_float64("value"), 5);
+}
+
+TEST(rates, can_be_made_to_fit_the_typical_time) {
+  state_result outcome;
+  outcome.times.push_back(
+      {{time_kind::host}, time_tag({time_kind::host}), 4, 9, interval{2, 2, 2}});
+  derive_rates(outcome, {{8, 0}, {}, {}});
+  EXPECT_EQ(outcome.summaries.at(0).get_float64("value"), 2);
+  fit_rates_to_typical(outcome);
+  EXPECT_EQ(outcome.summaries.at(0).get_float64("value"), 4);
+}
+
+TEST(stalls, on_the_host_are_not_those_of_a_thread_that_waited_for_a_processor) {
+  sample_set samples = samples_of(std::vector<double>(100, 1e-4));
+  samples.times[20] = samples.times[50] = samples.times[80] = 41e-4;
+  samples.walltime = 0.022;
+  for (const double waited : {0.0, 0.012}) {
+    state_result outcome;
+    samples.descheduled = waited;
+    warn_of_shape(outcome, "m", samples.times, samples, false);
+    EXPECT_EQ(outcome.warnings.size(), waited == 0 ? 1 : 0);
+  }
 }
 
 TEST(summaries, of_an_interval_are_ours_and_hide_its_ends) {

@@ -126,6 +126,17 @@ TEST(command_line, benchmarks_may_share_an_option_but_not_take_a_built_in_name) 
   EXPECT_REFUSED(parse({}, {{"--input", "", "", ""}}), "no leading dash");
 }
 
+TEST(command_line, a_programs_own_name_wins_over_a_flag_that_is_newer_than_the_first_release) {
+  const auto wanted = parse({"--serve", "mine", "--nvbench-serve", "s"}, {{"serve", "", "", ""}});
+  EXPECT_EQ(wanted.global.options.get_string("serve"), "mine");
+  EXPECT_EQ(wanted.socket, "s");
+
+  const vocabulary known{{{"few", {{"dry-run", int64_t{1}}}}}, {}};
+  const request counted = parse_arguments({"bench", "--dry-run", "5"}, known);
+  EXPECT_EQ(counted.global.criterion_params.get_string("dry-run"), "5");
+  EXPECT_FALSE(counted.is_dry_run);
+}
+
 TEST(command_line, a_mistake_is_named_as_it_was_typed) {
   const std::vector<std::pair<words, std::string>> cases{
       {{"--min-sample", "5"}, "no flag '--min-sample'; did you mean '--min-samples'?"},

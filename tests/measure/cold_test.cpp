@@ -60,18 +60,20 @@ TEST_F(cold_sampling, a_sleeping_host_shows_in_the_cpu_time_alone) {
 TEST_F(cold_sampling, a_sample_prepares_flushes_holds_times_and_checks) {
   int rounds = 0;
   strings sample;
-  measure([&](state& s) {
-    const auto prepare = [&](launch& l) {
-      if (++rounds == 15) {
-        sample = calls_of({"restore", "evict_l2", "cudaStreamSynchronize", "hold_stream",
-                           "cudaEventRecord", "sort"});
-        EXPECT_EQ(gpu.call_names().back(), "cudaGetLastError");
-      }
-      gpu.log_calls();
-      kernels::restore(l);
-    };
-    s.exec(sequence{}.prepare(prepare).measure(kernels::sort));
-  });
+  measure(
+      [&](state& s) {
+        const auto prepare = [&](launch& l) {
+          if (++rounds == 15) {
+            sample = calls_of({"restore", "evict_l2", "cudaStreamSynchronize", "hold_stream",
+                               "cudaEventRecord", "sort"});
+            EXPECT_EQ(gpu.call_names().back(), "cudaGetLastError");
+          }
+          gpu.log_calls();
+          kernels::restore(l);
+        };
+        s.exec(sequence{}.prepare(prepare).measure(kernels::sort));
+      },
+      "--method nvbench --cache cold");  // That method never looks at other streams after a sample.
   EXPECT_THAT(sample,
               ElementsAre("restore", "evict_l2", "cudaStreamSynchronize", "hold_stream",
                           "cudaEventRecord", "sort", "cudaEventRecord", "cudaStreamSynchronize"));

@@ -1,5 +1,3 @@
-#include "nvbench_like/bench/access.hpp"
-#include "nvbench_like/measure/exec.hpp"
 #include "support/harness.hpp"
 
 namespace harness {
@@ -35,13 +33,7 @@ TEST_F(two_execs, the_second_does_not_inherit_the_first_ones_fallback) {
 using launcher = std::function<void(launch&)>;
 
 void take_turns(state& s, launcher a, launcher b) {
-  namespace internal = nvbench::internal;
-  const auto round_of = [](launcher& call, const char* name) {
-    const internal::launcher_ref erased{&call, &internal::call_launcher<launcher, false>, false};
-    return internal::round_steps{{{erased, true, {}, {}, {}}}, {}, name};
-  };
-  internal::state_data& data = internal::access::data_of(s);
-  internal::measure(data.inputs, data.outcome, {round_of(a, "a"), round_of(b, "b")}, 0);
+  s.exec(nvbench::comparison{}.baseline("a", a).candidate("b", b));
 }
 
 using turns = program_test;

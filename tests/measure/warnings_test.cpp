@@ -43,6 +43,79 @@ TEST_F(warnings, work_on_another_stream_also_when_the_output_is_verified) {
       ElementsAre("other_stream"));
 }
 
+/// The warnings of a launcher that also runs `find` on another stream in the rounds that it picks.
+struct escaping : program_test {
+  strings kinds(int device, const std::function<bool(int64_t)>& escapes,
+                const std::string& flags = {}) {
+    const auto body = [&](state& s) {
+      const nvbench::cuda_stream side = on_device(device, [] {
+        cudaStream_t made = nullptr;
+        cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking);
+        return nvbench::cuda_stream{made, true};
+      });
+      s.exec([&](launch& l) {
+        if (l.get_index() == 0 || escapes(l.get_index())) {  // The first launch loads it.
+          on_device(device, [&] { return kernels::find.on(side), 0; });
+        }
+        kernels::sort(l);
+      });
+    };
+    return measure(body, "--target-samples 400 " + flags).warning_kinds();
+  }
+
+  template <typename Action>
+  static std::invoke_result_t<Action> on_device(int device, Action action) {
+    cudaSetDevice(device);
+    auto result = action();
+    cudaSetDevice(0);
+    return result;
+  }
+};
+
+TEST_F(escaping, work_is_found_whenever_it_starts_however_short_and_on_any_gpu) {
+  gpu.kernel("sort").takes(2us);
+  for (const auto length : {20us, 500us}) {
+    gpu.kernel("find").takes(length);
+    for (const int device : {0, 1}) {
+      SCOPED_TRACE(std::to_string(length.count()) + " us on " + std::to_string(device));
+      EXPECT_THAT(kinds(device, [](auto) { return true; }), Contains("other_stream"));
+      EXPECT_THAT(kinds(device, [](auto i) { return i >= 300; }), Contains("other_stream"));
+      EXPECT_THAT(kinds(device, [](auto i) { return i % 4 == 1; }), Contains("other_stream"));
+      EXPECT_THAT(kinds(device, [](auto) { return false; }), IsEmpty());
+    }
+  }
+}
+
+TEST_F(escaping, work_that_ends_within_the_timed_kernel_is_no_doubt) {
+  gpu.timer_step(1024ns).kernel("find").takes(20us);
+  EXPECT_THAT(kinds(0, [](auto) { return true; }), IsEmpty());
+}
+
+TEST_F(warnings, stalls_of_any_period_that_add_a_fifth_to_the_mean) {
+  for (const int period : {5, 15, 50, 100}) {
+    gpu.kernel("sort").noise(0.01).takes([period](const kernel_run& run) {
+      return 40us + (run.index % period == 3 ? period * 8us : 0us);
+    });
+    const measured_state sort = measure_sort("--target-samples 400");
+    EXPECT_THAT(sort.warning_kinds(cold), ElementsAre("stalls")) << period;
+    EXPECT_THAT(sort.message("stalls"), HasSubstr("add 20% to the mean"));
+  }
+}
+
+TEST_F(warnings, one_long_pause_and_small_outliers_are_no_stalls) {
+  gpu.kernel("sort").noise(0.01).outliers(0.05).takes(
+      [](const kernel_run& run) { return run.index / 3 == 30 ? 9000us : 40us; });
+  EXPECT_THAT(measure_sort("--target-samples 400").warning_kinds(), IsEmpty());
+}
+
+TEST_F(warnings, a_clock_that_drops_within_a_state_is_named) {
+  gpu.kernel("sort").noise(0.005);
+  gpu.throttle([](const device_moment& now) { return now.launches > 200 ? 0.81 : 1.0; });
+  const measured_state sort = measure_sort("--target-samples 300");
+  EXPECT_THAT(sort.warning_kinds(), ElementsAre("clock_drop"));
+  EXPECT_THAT(sort.message("clock_drop"), HasSubstr("23.5% slower"));
+}
+
 TEST_F(warnings, throttled_samples_are_dropped_and_counted) {
   gpu.throttle([](const device_moment& now) { return now.launches / 2 == 5 ? 0.5 : 1.0; });
   const measured_state sort = measure_sort("--throttle-recovery-delay 0");

@@ -185,5 +185,19 @@ TEST(progress_bar, estimates_from_the_states_of_this_process) {
   EXPECT_THAT(out.flushes.back(), ends_bar("\r\x1b[K━━━━──── 51/100  2:30 left  sweep [Dev…"));
 }
 
+TEST(terminal, says_which_implementation_is_faster) {
+  state_result outcome = timed(1e-3);
+  outcome.times[0].key.candidate = "cub";
+  for (const auto& [name, ratio] : {std::pair{"mine", 1.31}, {"slow", 0.5}, {"twin", 1.002}}) {
+    timing& time = outcome.times.emplace_back(timing{outcome.times[0]});
+    time.key.candidate = name;
+    time.speedup = {ratio, ratio * 0.993, ratio * 1.007};
+  }
+  EXPECT_THAT(sweep({outcome}).terminal(),
+              HasSubstr("  mine is 1.31× ± 0.01 as fast as cub\n"
+                        "  cub is 2.00× ± 0.01 as fast as slow\n"
+                        "  twin and cub cannot be told apart (1.002× ± 0.007)\n"));
+}
+
 }  // namespace
 }  // namespace nvbench::internal

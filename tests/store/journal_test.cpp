@@ -31,7 +31,8 @@ std::string exactly(const state_result& outcome) {
     text << "\ntime " << static_cast<int>(time.key.kind) << time.key.exec << time.key.candidate
          << '|' << time.key.phase << '|' << time.metric << time.mean << time.count << typical << low
          << high << time.min.value_or(-1) << time.noise.value_or(-1) << time.cpu_mean.value_or(-1)
-         << time.walltime << time.used.timer << time.used.cache << time.used.graph;
+         << time.speedup.value_or(interval{}).high << time.walltime << time.used.timer
+         << time.used.cache << time.used.graph;
   }
   for (const warning& item : outcome.warnings) {
     text << "\nwarning " << item.kind << '|' << item.metric << '|' << item.message;

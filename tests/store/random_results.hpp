@@ -88,6 +88,7 @@ private:
     timing made{{static_cast<time_kind>(below(6)), 2, text(), text()}, text(), finite(), integer()};
     if (below(2) == 0) {
       made.typical = {finite(), finite(), finite()};
+      made.speedup = {finite(), finite(), finite()};
       made.min = finite();
       made.noise = finite();
       made.cpu_mean = finite();

@@ -76,6 +76,12 @@ def benches(session: Session) -> None:
         run.code == 0 and not bad,
         f"all {len(run.states)} states of benches/ are verified, in {run.seconds:.0f} s: {bad}",
     )
+    compared = [s for s in run.states if s.name.startswith("reduce_compare ")]
+    ratios = [s.value("nv/candidate/by hand/speedup/typical") for s in compared]
+    session.check(
+        len(ratios) == 3 and all(0.1 < ratio < 10 for ratio in ratios),
+        f"a hand-written sum and CUB's are compared in turn: {ratios}",
+    )
     minimal = session.benchmark("minimal", session.build / "benches" / "minimal")
     session.check(minimal.code == 0, "the README's benchmark runs")
     session.table(

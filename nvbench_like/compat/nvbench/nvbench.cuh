@@ -32,4 +32,5 @@
 #include "nvbench_like/gpu/cuda_call.hpp"
 #include "nvbench_like/gpu/cuda_timer.hpp"
 #include "nvbench_like/measure/do_not_optimize.hpp"
+#include "nvbench_like/measure/require_close.hpp"
 #include "nvbench_like/stats/criterion_manager.hpp"

@@ -9,7 +9,6 @@
 
 #include "nvbench_like/app/main.hpp"
 #include "nvbench_like/app/session.hpp"
-#include "nvbench_like/core/exit_codes.hpp"
 
 namespace nvbench::internal::python {
 namespace {
@@ -20,6 +19,9 @@ class interrupt_relay {
 public:
   interrupt_relay() {
     sigaction(SIGINT, nullptr, &m_engines);
+    if ((m_engines.sa_flags & SA_SIGINFO) == 0) {
+      return;  // No run has taken the signal from Python.
+    }
     struct sigaction both = m_engines;
     both.sa_sigaction = relay;
     both.sa_flags &= ~SA_RESTART;  // A system call that went on would keep Python waiting.
@@ -46,17 +48,13 @@ int run_session(std::vector<std::string> arguments, std::string build) try {
   session program;
   program.build = std::move(build);
   program.start(std::move(arguments));
-  planned_run* run = program.run();
-  if (run == nullptr) {
-    return exit_code::success;
-  }
-  run->print_preamble();
+  program.print_preamble();
   {
     const interrupt_relay relay;
-    run->run(program.benchmarks);
+    program.run_benchmarks();
   }
-  run->print_epilogue();
-  return run->report();
+  program.print_epilogue();
+  return program.report();
 } catch (...) {
   return main_steps::report_exception();
 }

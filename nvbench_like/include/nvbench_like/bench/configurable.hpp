@@ -59,6 +59,11 @@ struct configurable {
     return static_cast<float32_t>(values().throttle_recovery_delay);
   }
 
+  /// A sequence's checks also run after random samples, for up to this share of the time. With 1
+  /// they run after each.
+  Self& set_verify_share(float64_t share) { return set("verify_share", share); }
+  [[nodiscard]] float64_t get_verify_share() const { return values().verify_share; }
+
   Self& set_run_once(bool on) { return set("run_once", int64_t{on}); }
   [[nodiscard]] bool get_run_once() const { return values().run_once; }
 

@@ -12,8 +12,8 @@
 #include "nvbench_like/core/named_values.hpp"
 #include "nvbench_like/gpu/cuda_stream.hpp"
 #include "nvbench_like/gpu/device_info.hpp"
+#include "nvbench_like/measure/comparison.hpp"
 #include "nvbench_like/measure/exec_tag.hpp"
-#include "nvbench_like/measure/sequence.hpp"
 
 namespace nvbench::internal {
 struct access;
@@ -48,13 +48,15 @@ struct state : internal::mixin::configurable<state> {
   /// The value of a flag that the benchmark declared with `add_option`.
   [[nodiscard]] const std::string& get_option(std::string_view name) const;
 
-  /// Measures a launcher or a sequence, before it returns. A launcher takes a `launch&`, and is
-  /// used by reference.
+  /// Measures a launcher, a sequence or a comparison, before it returns. A launcher takes a
+  /// `launch&`, and is used by reference.
   template <unsigned Flags, typename Launcher>
   void exec([[maybe_unused]] internal::exec_tags<Flags> tags, Launcher&& launcher) {
     using plain = std::remove_reference_t<Launcher>;
     if constexpr (std::is_same_v<std::remove_const_t<plain>, sequence>) {
-      run(*launcher.m_steps, Flags);
+      run(launcher, Flags);
+    } else if constexpr (std::is_same_v<std::remove_const_t<plain>, comparison>) {
+      run(launcher, Flags);
     } else if constexpr (std::is_function_v<plain>) {
       exec(tags, &launcher);
     } else {
@@ -148,7 +150,8 @@ private:
   internal::settings& own_settings();
   void change_setting(std::string_view key, const named_values::value_type& value);
   void run(internal::launcher_ref launcher, unsigned flags);
-  void run(const internal::round_steps& round, unsigned flags);
+  void run(const sequence& round, unsigned flags);
+  void run(const comparison& implementations, unsigned flags);
 
   const benchmark_base* m_benchmark;
   std::shared_ptr<internal::state_data> m_data;  ///< Not shared, but quicker to compile.

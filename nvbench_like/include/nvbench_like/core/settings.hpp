@@ -22,6 +22,7 @@ struct settings {
   float64_t throttle_recovery_delay = 0.05;
   float64_t blocking_kernel_timeout = 30;
   float64_t sustained = 0;
+  float64_t verify_share = 0;
   bool run_once = false;
   bool smoke = false;
   bool skip_batched = false;

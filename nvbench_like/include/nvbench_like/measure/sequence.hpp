@@ -49,6 +49,7 @@ struct sequence {
 
   /// Adds a check of the output, run after the first round and after each measurement, with the
   /// device idle. The state fails if it returns false or throws. It may return nothing.
+  /// `set_verify_share` has it run between samples too.
   template <typename Check>
   sequence& verify(Check check) {
     return add_check([kept = std::make_shared<Check>(std::move(check))] {
@@ -62,6 +63,7 @@ struct sequence {
   }
 
 private:
+  friend struct comparison;
   friend struct state;
 
   template <typename Launcher>
