@@ -78,7 +78,14 @@ def costs(sides: Sequence[str], states: int) -> dict[str, Cost]:
             found[key] = cost_of([*_TOOL, *arguments], folder)
             if proof not in (folder / "out").read_text():
                 sys.exit(f"{key} did not print {json.dumps(proof)}")
-        found["json"] = cost_of([sys.executable, "-c", _JSON_LOAD, "old.json", "new.json"], folder)
+        # Other work on the machine inflates even CPU time, so each side has the best of two turns.
+        peer = [sys.executable, "-c", _JSON_LOAD, "old.json", "new.json"]
+        first = cost_of(peer, folder)
+        again = cost_of([*_TOOL, *commands["compare"][0]], folder)
+        found |= {
+            "compare": min(found["compare"], again),
+            "json": min(first, cost_of(peer, folder)),
+        }
     return found
 
 

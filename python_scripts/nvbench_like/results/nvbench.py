@@ -212,7 +212,7 @@ def _old_status(state: _State) -> Status:
 def _device(state: _State, times: Mapping[str, Time]) -> int | None:
     """NVBench leaves garbage in a host state's `device`, so its name and times must tell."""
     on_gpu = HOST not in times if times else state.name.startswith("Device=")
-    number = typed(str(state.device), "int64")
+    number = state.device if type(state.device) is int else typed(str(state.device), "int64")
     return number if on_gpu and isinstance(number, int) and number >= 0 else None
 
 

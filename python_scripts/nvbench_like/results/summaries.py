@@ -62,7 +62,7 @@ _unpack = lru_cache(maxsize=16)(marshal.loads)
 class Summaries(Mapping[str, Summary]):
     """The first summary of each tag. Each is built when it is asked for."""
 
-    __slots__ = ("_layout", "_values")
+    __slots__ = ("_layout", "_values", "work_and_clock")
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         """Takes the values out of `entries`."""
@@ -79,6 +79,8 @@ class Summaries(Mapping[str, Summary]):
                 _recent.clear()
             layout = _recent[tags] = _Layout(entries)
         self._layout = layout
+        self.work_and_clock: tuple[Mapping[str, float], float | None] | None = None
+        """Kept here by `tags`."""
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -126,8 +128,6 @@ class Summaries(Mapping[str, Summary]):
 def typed(value: Value, kind: str) -> Value:
     """The number that a string of a numeric type spells. What spells none stays text."""
     try:
-        if kind == "string" and type(value) is str:
-            return value
         if kind == "float64":
             return float(value)
         if kind == "int64" or not isinstance(value, str):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 
 from nvbench_like.results.metrics import COLD, HOST
 from nvbench_like.results.model import State, Summary, Value
@@ -58,12 +59,35 @@ def rate_time(state: State, rate: Summary) -> tuple[str, float | None]:
     return tag.rpartition("/")[0], _number(state, tag)
 
 
-def declared_work(state: State) -> dict[str, float]:
+def declared_work(state: State) -> Mapping[str, float]:
     """The `elements`, then the `bytes`, that the benchmark declared for one launch."""
+    return _work_and_clock(state)[0]
+
+
+def sm_clock(state: State) -> float | None:
+    """In hertz, while the state was measured."""
+    return _work_and_clock(state)[1]
+
+
+def _work_and_clock(state: State) -> tuple[Mapping[str, float], float | None]:
+    """A comparison asks for both several times, and unpacking summaries is much of its cost."""
+    summaries = state.summaries
+    if type(summaries) is not Summaries:
+        return _work(state), _clock(state)
+    if summaries.work_and_clock is None:
+        summaries.work_and_clock = _work(state), _clock(state)
+    return summaries.work_and_clock
+
+
+def _work(state: State) -> dict[str, float]:
     work: dict[str, float] = {}
     for tag, unit in _WORK.items():
-        if tag in state.summaries and not _datum(state, tag, ROUNDED):
-            amount = (_number(state, tag) or 0) * (_number(state, _time_tag(state, tag)) or 0)
+        if (
+            tag in state.summaries
+            and (rate := _number(state, tag))
+            and not _datum(state, tag, ROUNDED)
+        ):
+            amount = rate * (_number(state, _time_tag(state, tag)) or 0)
             if 0 < amount < math.inf:
                 work.setdefault(unit, amount)
     # cuDF and others pass a measured rate as a count.
@@ -83,8 +107,7 @@ def declared_counters(state: State) -> dict[str, float]:
     return amounts
 
 
-def sm_clock(state: State) -> float | None:
-    """In hertz, while the state was measured."""
+def _clock(state: State) -> float | None:
     for tag in ("nv/cold/sm_clock_rate/mean", "nv/conditions/sm_clock"):
         if (hertz := _number(state, tag)) and 0 < hertz < math.inf:
             return hertz

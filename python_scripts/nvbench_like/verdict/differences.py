@@ -45,6 +45,7 @@ def clock_words(old: float, new: float) -> str:
 def _work(before: Sequence[State], after: Sequence[State]) -> Iterator[tuple[str, float, float]]:
     sides = [[tags.declared_work(state) for state in side] for side in (before, after)]
     for unit in ("elements", "bytes"):
-        old, new = ([work[unit] for work in side if unit in work] for side in sides)
+        old = [work[unit] for work in sides[0] if unit in work]
+        new = [work[unit] for work in sides[1] if unit in work]
         if old and new:
             yield unit, median(old), median(new)

@@ -33,6 +33,8 @@ def errors(series: Sequence[Series]) -> Floats:
 
 
 def _error(series: Series, side: Sequence[Measurement]) -> float:
+    if len(side) == 1:
+        return series.error(side[0].state)
     known = [error for _, state in side if not math.isnan(error := series.error(state))]
     return math.hypot(*known) / math.sqrt(len(known)) if known else math.nan
 

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Sequence
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -34,6 +35,7 @@ def names_metric(pattern: str, metric: str) -> bool:
     return any(matches(name, pattern) for name in names)
 
 
+@lru_cache(typed=True)
 def parse_percent(value: float | str) -> float:
     """Takes 2, "2" or "2%". Raises `ValueError` for anything but a finite number from 0 up."""
     try:
