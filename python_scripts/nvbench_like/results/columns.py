@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from nvbench_like.errors import InputError
 from nvbench_like.results import model
+from nvbench_like.results.grouping import benchmarks_of
 from nvbench_like.results.metrics import BATCH, BUSY, COLD, HOST, SPAN, SUSTAINED
 from nvbench_like.results.model import Status, Summary, Value
 from nvbench_like.results.tags import ROUNDED, SPEEDUP
@@ -79,7 +80,7 @@ def run_of(path: Path, rows: Sequence[Row], devices: Mapping[int, str]) -> model
         if is_ours
         else model.Meta("nvbench", method="nvbench", is_table=True),
         {number: model.Device(number, name) for number, name in devices.items()},
-        model.benchmarks_of(states, powers),
+        benchmarks_of(states, powers),
     )
 
 

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from nvbench_like.files import convert
 from nvbench_like.results import model
+from nvbench_like.results.grouping import benchmarks_of
 from nvbench_like.results.metrics import CPU, REAL
 from nvbench_like.results.model import Summary, Time, Value
 
@@ -95,7 +96,7 @@ def parse(document: Mapping[str, Any], path: Path) -> model.Run:
         path=path,
         meta=replace(meta, **build),
         devices={},
-        benchmarks=model.benchmarks_of(states),
+        benchmarks=benchmarks_of(states),
     )
 
 

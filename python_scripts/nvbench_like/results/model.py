@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from statistics import median
 from typing import Literal, NamedTuple
@@ -246,27 +246,6 @@ class Run(Struct, frozen=True):
         if device is None:
             return "host"
         return self.devices[device].name if device in self.devices else "unknown GPU"
-
-
-def benchmarks_of(
-    states: Iterable[State], powers: Container[tuple[str, str]] = ()
-) -> list[Benchmark]:
-    """For a format that lists no axes. `powers` has the benchmark and name of each pow2 axis."""
-    members: dict[str, list[State]] = {}
-    for state in states:
-        members.setdefault(state.benchmark, []).append(state)
-    return [Benchmark(name, list(_axes(own, powers)), own) for name, own in members.items()]
-
-
-def _axes(states: Sequence[State], powers: Container[tuple[str, str]]) -> Iterator[Axis]:
-    values: dict[str, dict[Value, None]] = {}
-    for state in states:
-        for name, value in state.axis_values.items():
-            values.setdefault(name, {})[value] = None
-    for name, seen in values.items():
-        types = set(map(type, seen))
-        kind = "string" if str in types else "float64" if float in types else "int64"
-        yield Axis(name, kind, (states[0].benchmark, name) in powers, list(seen))
 
 
 def _as_in_table(value: Value) -> Value:

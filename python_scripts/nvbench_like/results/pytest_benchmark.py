@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from nvbench_like.files import convert
 from nvbench_like.results import model
+from nvbench_like.results.grouping import benchmarks_of
 from nvbench_like.results.metrics import REAL
 from nvbench_like.results.model import Summary, Time, Value
 from nvbench_like.results.summaries import typed
@@ -71,7 +72,7 @@ def parse(document: Mapping[str, Any], path: Path) -> model.Run:
         cpu=machine.cpu.brand_raw or machine.cpu.brand,
         labels={} if commit in _NO_COMMIT else {"commit": commit},
     )
-    return model.Run(path, meta, {}, model.benchmarks_of(map(_state, parsed.benchmarks)))
+    return model.Run(path, meta, {}, benchmarks_of(map(_state, parsed.benchmarks)))
 
 
 def _state(test: _Test) -> model.State:
