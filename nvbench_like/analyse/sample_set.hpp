@@ -8,7 +8,7 @@ namespace nvbench::internal {
 
 /// The rounds that were kept, in time order. Each time is in seconds, and covers `calls` calls.
 struct sample_set {
-  enum class ending { criterion, timeout, limit };
+  enum class ending { criterion, noise, timeout, limit };
 
   struct phase {
     std::string name;

@@ -84,6 +84,16 @@ column_group group_of(std::string_view tag) {
   return has_suffix(tag, "/sample_size") ? column_group::samples : column_group::other;
 }
 
+std::string_view time_name(std::string_view tag) {
+  constexpr std::array names{"Cold", "Batch", "Span", "Busy", "Host"};
+  for (std::size_t kind = 0; kind < names.size(); ++kind) {
+    if (tag == time_tag({static_cast<time_kind>(kind)}) + "/typical") {
+      return names.at(kind);
+    }
+  }
+  return {};
+}
+
 std::string superseding_tag(std::string_view tag) {
   constexpr std::array<std::pair<std::string_view, time_kind>, 9> replacements{{
       {"nv/cold/time/cpu/mean", time_kind::cold},

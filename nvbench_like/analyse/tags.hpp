@@ -38,6 +38,9 @@ std::string side_neutral(std::string tag);
 enum class column_group { time, phase, speedup, rate, other, samples };
 column_group group_of(std::string_view tag);
 
+/// What people are shown for the typical time with that tag, such as "Cold"; else empty.
+std::string_view time_name(std::string_view tag);
+
 /// The tag of the typical time that says better what NVBench's summary with `tag` does, or empty.
 std::string superseding_tag(std::string_view tag);
 

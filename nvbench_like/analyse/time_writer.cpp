@@ -37,7 +37,9 @@ timing& time_writer::add(time_kind kind, const std::vector<double>& times,
   constexpr std::size_t fewest_for_noise = 5;
   const auto calls = static_cast<double>(samples.calls);
   const double mean = mean_of(times);
-  const interval whole = typical_of(times);
+  const interval narrow = typical_of(times);
+  const interval whole =
+      samples.end == sample_set::ending::noise ? widened_for_wander(narrow) : narrow;
   timing& time = add_mean(kind, mean / calls, static_cast<int64_t>(times.size()), phase);
   time.typical = {whole.typical / calls, whole.low / calls, whole.high / calls};
   time.min = *std::min_element(times.begin(), times.end()) / calls;
@@ -91,7 +93,8 @@ void time_writer::check_samples(time_kind kind, const sample_set& samples,
                                 std::optional<double> precision) const {
   const std::string concerned = metric(kind);
   warn_of_ending(outcome, concerned, samples);
-  if (precision && name.empty()) {  // A comparison is after its speed-ups.
+  if (precision && name.empty() &&
+      samples.end != sample_set::ending::noise) {  // A comparison is after its speed-ups.
     warn_unless_converged(outcome, concerned, estimate_typical(samples.times, *precision), samples,
                           *precision);
   }

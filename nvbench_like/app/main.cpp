@@ -6,6 +6,7 @@
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/exit_codes.hpp"
+#include "nvbench_like/core/messages.hpp"
 #include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/gpu/runtime.hpp"
 
@@ -33,7 +34,7 @@ void main_steps::finalize() {
 int main_steps::exit_code() { return own_page().exit_code; }
 
 int main_steps::report_exception() {
-  std::cerr << "error: " << describe_current_exception() << std::endl;
+  print_error(describe_current_exception());
   return internal::exit_code::usage_or_output;
 }
 

@@ -107,7 +107,7 @@ void print_forecast(const run_plan& plan) {
     total.most += most * static_cast<double>(states);
     text += fmt::format("{:>8}  {}\n", states, printable(benchmark.spec.name));
   }
-  text += fmt::format("{} would run, in {} if steady and {} if noisy, plus their set-up.\n",
+  text += fmt::format("{} would run, in {} if steady and {} if noisy, plus set-up.\n",
                       counted(plan.jobs.size(), "state"), rough_duration(total.least),
                       rough_duration(total.most));
   output_file{"stdout"}.write([&](std::ostream& out) { put(out, text); });

@@ -13,8 +13,8 @@
 namespace nvbench::internal {
 namespace {
 
-constexpr std::size_t help_width = 100;
-constexpr std::size_t help_column = 32;
+constexpr std::size_t help_width = 80;
+constexpr std::size_t help_column = 28;
 
 std::string_view heading(option_group group) {
   constexpr std::array<std::string_view, 8> headings{
@@ -54,8 +54,9 @@ std::string help_entry(const option& flag) {
 std::string help_text(std::string_view program, const vocabulary& known) {
   std::string text = fmt::format(
       "Usage: {} [FLAG...] [-b BENCHMARK [FLAG...]]...\n\n"
-      "Runs the benchmarks in this program. A scoped flag before any -b applies to every\n"
-      "benchmark, and after a -b to that one. A value follows its flag after a space or an '='.\n",
+      "Runs the benchmarks in this program. A scoped flag before any -b applies to\n"
+      "every benchmark, and after a -b to that one. A value follows its flag after a\n"
+      "space or an '='.\n",
       program);
   std::optional<option_group> group;
   for (const auto& flag : option_table(known)) {
@@ -88,10 +89,10 @@ Quote the argument, because shells give brackets a meaning.
   -a 'Impl=[cub,mine]'     strings; without brackets, all the text is one value
   -a 'T=[I32,F64]'         some of a type axis's types, in the axis's own order
 
-Before any -b, -a applies to each benchmark that has the axis. After a -b, to that one.
-Values that are off by default run only when -a names them.
-On zipped axes, -a selects the rows that have the values. To run other rows, give every
-axis of the zip the same number of values.
+Before any -b, -a applies to each benchmark that has the axis; after a -b, to
+that one. Values that are off by default run only when -a names them.
+On zipped axes, -a selects the rows that have the values. To run other rows,
+give every axis of the zip the same number of values.
 An axis may have {} values, and a run {} states.
 )",
                      limits::axis_values, limits::states);

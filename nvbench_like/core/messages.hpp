@@ -1,21 +1,15 @@
 #pragma once
 
-#include <cstdio>
 #include <string>
 
 /// Lines on standard error. They never throw, and work before static constructors have run.
 namespace nvbench::internal {
 
-inline void print_error(const std::string& text) {
-  std::fprintf(stderr, "error: %s\n", text.c_str());
-}
+/// On a terminal it is broken at spaces to fit.
+void print_message(const char* label, std::string text);
 
-inline void print_warning(const std::string& text) {
-  std::fprintf(stderr, "warning: %s\n", text.c_str());
-}
-
-inline void print_note(const std::string& text) {
-  std::fprintf(stderr, "note: %s\n", text.c_str());
-}
+inline void print_error(const std::string& text) { print_message("error: ", text); }
+inline void print_warning(const std::string& text) { print_message("warning: ", text); }
+inline void print_note(const std::string& text) { print_message("note: ", text); }
 
 }  // namespace nvbench::internal

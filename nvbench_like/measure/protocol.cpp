@@ -89,6 +89,7 @@ protocol resolve(const settings& values, unsigned flags, bool is_on_gpu) {
     plan_for_gpu(plan, values, flags);
   } else {
     plan.passes = {pass::host};
+    plan.settles_for_noise = values.criterion_params.get_size() == 0;
   }
   plan.hint = hint_on_flags(plan, values);
   return plan;

@@ -38,6 +38,7 @@ struct protocol {
   double longest_throttle_wait = 0;
   /// The relative half-width to reach, if that is what the criterion looks for.
   std::optional<double> precision;
+  bool settles_for_noise = false;  ///< And stops short of that precision.
   timing_setup used;
   std::string hint;  ///< On flags that do not do what they may seem to.
 

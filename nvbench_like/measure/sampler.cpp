@@ -67,7 +67,7 @@ std::optional<sample_set::ending> reason_to_end(const std::vector<sampler>& samp
     return std::nullopt;
   }
   if (exec.plan.runs_once ? count >= exec.plan.fixed_samples : rule.is_done(samplers)) {
-    return sample_set::ending::criterion;
+    return rule.ending();
   }
   if (!exec.plan.runs_once && walltime > exec.config().timeout) {
     return sample_set::ending::timeout;

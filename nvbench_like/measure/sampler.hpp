@@ -36,6 +36,8 @@ struct stop_rule {
   virtual void restart() = 0;
   /// Asked after each turn, once there is a sample. All samplers have equally many.
   virtual bool is_done(const std::vector<sampler>& samplers) = 0;
+  /// Why it is done.
+  [[nodiscard]] virtual sample_set::ending ending() const = 0;
 };
 
 /// The one sampling loop. In each turn every sampler plays a round, in a balanced random order.

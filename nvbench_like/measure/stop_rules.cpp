@@ -24,6 +24,7 @@ criterion_rule::criterion_rule(const exec_context& exec)
       m_min_samples{static_cast<std::size_t>(exec.config().min_samples)} {
   if (exec.plan.precision) {
     m_criterion = &m_own.emplace();
+    m_own->settles_for_noise = exec.plan.settles_for_noise && exec.workloads.size() == 1;
   }
   restart();
 }

@@ -18,6 +18,10 @@ public:
 
   void restart() override;
   bool is_done(const std::vector<sampler>& samplers) override;
+  [[nodiscard]] sample_set::ending ending() const override {
+    return m_own && m_own->has_met_noise() ? sample_set::ending::noise
+                                           : sample_set::ending::criterion;
+  }
 
 private:
   std::optional<precision_criterion> m_own;

@@ -1,9 +1,11 @@
 #include "nvbench_like/report/grid.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace nvbench::internal {
 namespace {
@@ -29,7 +31,7 @@ std::vector<part_widths> measure_grid(const std::vector<grid_column>& columns,
       part_widths& width = widths[i];
       width.whole = std::max(width.whole, display_width(row[i].whole));
       width.fraction = std::max(width.fraction, row[i].fraction.size());
-      width.unit = std::max(width.unit, row[i].unit.size());
+      width.unit = std::max(width.unit, display_width(row[i].unit));
       width.aside =
           std::max(width.aside, row[i].aside.empty() ? 0 : 1 + display_width(row[i].aside));
     }
@@ -41,34 +43,56 @@ std::vector<part_widths> measure_grid(const std::vector<grid_column>& columns,
   return widths;
 }
 
-/// The columns of each panel, by index. Every panel has a data column, even if it is too wide.
-std::vector<std::vector<std::size_t>> split_into_panels(const std::vector<grid_column>& columns,
-                                                        const std::vector<part_widths>& widths,
-                                                        std::size_t screen_width) {
-  std::vector<std::size_t> shared;
-  std::size_t shared_width = 0;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].part != grid_column::role::data) {
-      shared.push_back(i);
-      shared_width += widths[i].total() > 0 ? grid_gap + widths[i].total() : 0;
+struct grid_layout {
+  std::vector<std::size_t> shown;
+  std::vector<std::string> left_out;
+  bool has_keys_above = false;
+};
+
+grid_layout choose_columns(const std::vector<grid_column>& columns,
+                           const std::vector<part_widths>& widths, std::size_t room) {
+  using role = grid_column::role;
+  std::vector<std::size_t> order(columns.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  const auto priority = [&](std::size_t i) {
+    return std::pair{columns[i].part == role::data, columns[i].rank};
+  };
+  std::stable_sort(order.begin(), order.end(),
+                   [&](auto a, auto b) { return priority(a) < priority(b); });
+  const auto width_of = [&](std::size_t i) {
+    return widths[i].total() > 0 ? grid_gap + widths[i].total() : 0;
+  };
+
+  std::size_t least = 0;
+  for (const std::size_t i : order) {
+    least += width_of(i);
+    if (columns[i].part == role::data) {
+      break;
     }
   }
-  std::vector<std::vector<std::size_t>> panels{shared};
-  std::size_t used = shared_width;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (columns[i].part != grid_column::role::data) {
+  grid_layout layout{{}, {}, least > room};
+  for (const std::size_t i : order) {
+    if (columns[i].part == role::key && layout.has_keys_above) {
       continue;
     }
-    const std::size_t needed = grid_gap + widths[i].total();
-    if (used > shared_width && used + needed > screen_width) {
-      panels.push_back(shared);
-      used = shared_width;
+    if (width_of(i) <= room) {
+      room -= width_of(i);
+      layout.shown.push_back(i);
+    } else {
+      layout.left_out.push_back(columns[i].header);
     }
-    auto& panel = panels.back();
-    panel.insert(std::upper_bound(panel.begin(), panel.end(), i), i);
-    used += needed;
   }
-  return panels;
+  std::sort(layout.shown.begin(), layout.shown.end());
+  return layout;
+}
+
+std::string keys_of(const std::vector<grid_column>& columns, const grid_row& row) {
+  std::string text;
+  for (std::size_t i = 0; i < columns.size() && columns[i].part == grid_column::role::key; ++i) {
+    text += fmt::format("{}{}={}{}", i == 0 ? "" : " ", columns[i].header, row[i].whole,
+                        row[i].fraction);
+  }
+  return text;
 }
 
 void append_header(std::string& line, const grid_column& column, const part_widths& width,
@@ -87,7 +111,7 @@ void append_cell(std::string& line, const grid_cell& cell, const grid_column& co
       column.part == grid_column::role::mark ? paint(text_style::yellow, cell.whole) : cell.whole;
   line.append(column.is_text ? padding : 0, ' ');
   line.append(cell.fraction).append(width.fraction - cell.fraction.size(), ' ');
-  line.append(cell.unit).append(width.unit - cell.unit.size(), ' ');
+  line.append(cell.unit).append(width.unit - display_width(cell.unit), ' ');
   if (width.aside > 0) {
     line.append(1, ' ').append(paint(text_style::dim, cell.aside));
     line.append(width.aside - 1 - display_width(cell.aside), ' ');
@@ -102,24 +126,28 @@ void end_grid_line(std::ostream& out, std::string& line) {
 
 }  // namespace
 
-void print_grid(const screen& view, const std::vector<grid_column>& columns,
-                const grid_rows& rows) {
+void print_grid(const screen& view, const std::vector<grid_column>& columns, const grid_rows& rows,
+                std::string_view advice) {
   const auto widths = measure_grid(columns, rows);
+  const grid_layout layout = choose_columns(columns, widths, view.width);
   std::string line;
-  std::string_view separator;
-  for (const auto& panel : split_into_panels(columns, widths, view.width)) {
-    put(view.out, separator);
-    separator = "\n";
-    for (const std::size_t i : panel) {
-      append_header(line, columns[i], widths[i], view.paint);
+  for (const std::size_t i : layout.shown) {
+    append_header(line, columns[i], widths[i], view.paint);
+  }
+  end_grid_line(view.out, line);
+  rows([&](const grid_row& row) {
+    if (layout.has_keys_above) {
+      put(view.out, wrapped(keys_of(columns, row), 0, view.width) + '\n');
+    }
+    for (const std::size_t i : layout.shown) {
+      append_cell(line, row[i], columns[i], widths[i], view.paint);
     }
     end_grid_line(view.out, line);
-    rows([&](const grid_row& row) {
-      for (const std::size_t i : panel) {
-        append_cell(line, row[i], columns[i], widths[i], view.paint);
-      }
-      end_grid_line(view.out, line);
-    });
+  });
+  if (!layout.left_out.empty()) {
+    const std::string note =
+        fmt::format("No room for {}; {}.", fmt::join(layout.left_out, ", "), advice);
+    put(view.out, "  " + view.paint(text_style::dim, wrapped(note, 2, view.width)) + '\n');
   }
 }
 

@@ -26,20 +26,23 @@ struct grid_cell {
 };
 
 struct grid_column {
-  /// Keys name a row, and marks qualify it, so every panel has them. Keys come first, marks last.
+  /// Keys name a row, and marks qualify it, so they are always shown. Keys come first, marks last.
   enum class role { key, data, mark };
 
   std::string header;
   role part = role::data;
   bool is_text = false;  ///< Aligned left.
+  int rank = 0;          ///< Where room is short, data with a lower one goes in first.
 };
 
 using grid_row = std::vector<grid_cell>;
 /// Gives every row to its argument. It is called more than once.
 using grid_rows = std::function<void(const std::function<void(const grid_row&)>&)>;
 
-/// Prints aligned columns. What is too wide for the screen continues in further panels beneath.
-void print_grid(const screen& view, const std::vector<grid_column>& columns, const grid_rows& rows);
+/// Prints aligned columns. Those that the screen has no room for are named beneath, with `advice`.
+/// If the keys leave room for none, they go above each row.
+void print_grid(const screen& view, const std::vector<grid_column>& columns, const grid_rows& rows,
+                std::string_view advice);
 
 /// A number that is already text, split at its point.
 grid_cell split_number(std::string_view digits, std::string_view unit = {});

@@ -159,6 +159,12 @@ void write_benchmark(json_stream& json, const run_record& run, std::size_t index
                                    [&](std::size_t i) { json.integer((*spec.devices)[i]); });
   json.key("axes").list_or_null(axes.size(),
                                 [&](std::size_t i) { write_axis(json, axes[i], true); });
+  if (spec.baseline) {
+    json.key("baseline").object([&] {
+      json.key("axis").text(spec.baseline->axis);
+      json.key("value").text(spec.baseline->value);
+    });
+  }
   if (!spec.zips.empty()) {
     json.key("zips").list(spec.zips.size(), [&](std::size_t zip) {
       json.list(spec.zips[zip].size(), [&](std::size_t i) { json.text(spec.zips[zip][i]); });

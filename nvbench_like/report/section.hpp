@@ -7,7 +7,7 @@
 
 namespace nvbench::internal {
 
-/// The jobs of one benchmark on one device, which share a table in Markdown and on a terminal.
+/// The jobs of one benchmark on one device, which share a table in Markdown.
 struct section {
   int device = no_device;
   std::size_t first_job = 0;

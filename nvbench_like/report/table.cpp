@@ -60,6 +60,10 @@ void result_table::add_column(const summary& item, std::size_t job_position) {
   column.tag = item.get_tag();
   column.header = name != nullptr ? exact_text(*name) : column.tag;
   column.kind = quantity_in(item);
+  column.unit = item.has_value("unit") ? exact_text(item.get_value("unit")) : "";
+  if (item.has_value("value")) {
+    column.first_value = item.get_value("value");
+  }
   column.slot = m_columns.size() - 1;
   column.first_job = job_position;
   column.is_extra = !slots.empty() || is_addition(column.tag);
@@ -74,6 +78,7 @@ void result_table::add(std::size_t job_position, const state_result& outcome) {
     }
     table_column& column = m_columns[m_slots_of_tag[item.get_tag()][repeat]];
     const double number = cell ? number_in(cell->value).value_or(0) : 0;
+    column.rows_with_first_value += cell && cell->value == column.first_value ? 1 : 0;
     column.has_interval = column.has_interval || (cell && cell->bounds);
     if (std::isnormal(number) && cell->kind == column.kind) {
       column.smallest = std::min(column.smallest, std::abs(number));

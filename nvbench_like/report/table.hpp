@@ -21,6 +21,9 @@ struct table_column {
   std::size_t first_job = 0;  ///< The position at which it was first seen.
   bool is_extra = false;      ///< NVBench would have no such column.
   bool has_interval = false;
+  std::string unit;  ///< Its own, such as "FLOP/s", if it has one.
+  std::optional<named_values::value_type> first_value;
+  std::size_t rows_with_first_value = 0;
   /// Of its finite magnitudes other than 0.
   double smallest = std::numeric_limits<double>::infinity();
   double largest = 0;
@@ -49,6 +52,7 @@ public:
   /// As first seen, but with the extra ones last. A tag that repeats within a state makes an extra
   /// column.
   [[nodiscard]] std::vector<table_column> columns() const;
+  [[nodiscard]] std::size_t size() const { return m_rows.size(); }
   [[nodiscard]] bool empty() const { return m_rows.empty(); }
 
   void for_each_row(const std::function<void(const table_row&)>& visit) const;

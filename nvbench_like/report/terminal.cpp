@@ -1,11 +1,14 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <map>
 #include <ostream>
 
 #include "nvbench_like/analyse/rates.hpp"
+#include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/report/console.hpp"
 #include "nvbench_like/report/progress_bar.hpp"
+#include "nvbench_like/report/section.hpp"
 #include "nvbench_like/report/terminal_kernels.hpp"
 #include "nvbench_like/report/terminal_notes.hpp"
 #include "nvbench_like/report/terminal_speedups.hpp"
@@ -17,45 +20,64 @@ namespace {
 struct run_tally {
   std::map<state_status, std::size_t> states;
   std::size_t doubtful = 0;
+  std::size_t timed = 0;
+  double sum_of_logs = 0;
+  run_notes notes;
 };
 
-void print_heading(const screen& view, const run_info& info, const benchmark_spec& spec,
-                   const section& part, const section_axes& axes) {
+void print_heading(const screen& view, const run_record& run, const planned_benchmark& benchmark,
+                   const section_axes& axes, const result_table& table) {
+  const benchmark_spec& spec = benchmark.spec;
   std::string place = spec.is_cpu_only ? "on the host" : "";
-  if (part.device != no_device) {
-    place = fmt::format("on [{}] {}", part.device, printable(device_name(info, part.device)));
+  for (const section& part : sections_of(run.plan, benchmark)) {
+    if (part.device != no_device) {
+      place += fmt::format("{} [{}] {}", place.empty() ? "on" : ",", part.device,
+                           device_name(run.info, part.device));
+    }
   }
-  std::string heading = view.paint(text_style::bold, printable(spec.name));
-  for (const std::string& detail : {axes.fixed_values(), view.paint(text_style::dim, place)}) {
+  const std::string baseline =
+      spec.baseline ? "baseline " + spec.baseline->axis + '=' + spec.baseline->value : "";
+  std::string heading = printable(spec.name);
+  for (const std::string& detail :
+       {axes.fixed_values(), constant_figures(table), printable(baseline), printable(place)}) {
     heading += detail.empty() ? "" : "  " + detail;
   }
-  put(view.out, heading + '\n');
+  put(view.out, view.paint(text_style::bold, wrapped(heading, 0, view.width)) + '\n');
 }
 
-void print_section(const screen& view, const run_record& run, const benchmark_spec& spec,
-                   const section& part, run_tally& tally) {
+void count_state(run_tally& tally, const state_result& outcome) {
+  ++tally.states[outcome.status];
+  if (outcome.status != state_status::ok) {
+    return;
+  }
+  tally.doubtful += warning_kinds(outcome).empty() ? 0 : 1;
+  if (!outcome.times.empty() && outcome.times.front().typical->typical > 0) {
+    ++tally.timed;
+    tally.sum_of_logs += std::log(outcome.times.front().typical->typical);
+  }
+}
+
+void print_benchmark(const screen& view, const run_record& run, const planned_benchmark& benchmark,
+                     run_tally& tally) {
   result_table table{run};
   kernel_breakdown kernels;
-  section_notes notes;
   speedup_sentences sentences;
-  for (std::size_t i = part.first_job; i < part.last_job; ++i) {
+  for (std::size_t i = benchmark.first_job; i < benchmark.last_job; ++i) {
     const state_result outcome = run.result_of(i);
-    notes.add(i, outcome);
+    count_state(tally, outcome);
+    tally.notes.add(i, outcome);
     sentences.add(i, outcome);
-    ++tally.states[outcome.status];
     if (has_row(outcome)) {
       table.add(i, outcome);
       kernels.add(i, outcome);
-      tally.doubtful +=
-          outcome.status != state_status::ok || warning_kinds(outcome).empty() ? 0 : 1;
     }
   }
-  const section_axes axes{run.plan, part};
-  print_heading(view, run.info, spec, part, axes);
-  print_terminal_table(view, axes, table,
-                       [&](const state_result& outcome) { return notes.mark_of(outcome); });
+  const section_axes axes{run.plan, benchmark};
+  print_heading(view, run, benchmark, axes, table);
   sentences.print(view, axes);
-  notes.print(view, axes, table);
+  print_terminal_table(view, axes, table,
+                       [&](const state_result& outcome) { return tally.notes.mark_of(outcome); });
+  tally.notes.print_absences(view, axes);
   kernels.print(view, axes);
   put(view.out, "\n");
 }
@@ -70,6 +92,12 @@ void print_tally(const screen& view, std::size_t total, const run_tally& tally) 
     }
     style = is_failure(status) ? text_style::red : style;
   }
+  if (tally.timed > 1) {
+    const double mean = std::exp(tally.sum_of_logs / static_cast<double>(tally.timed));
+    const display_unit unit = unit_for(quantity::duration, mean);
+    counts += fmt::format("; geometric mean {:#.4g}{}", mean / unit.size, unit.symbol);
+  }
+  tally.notes.print_footnotes(view);
   put(view.out,
       total == 0 ? "0 states\n" : labelled(view, style, counted(total, "state") + ':', counts));
 }
@@ -104,8 +132,8 @@ public:
                          }};
     run_tally tally;
     for (const planned_benchmark& benchmark : run.plan.benchmarks) {
-      for (const section& part : sections_of(run.plan, benchmark)) {
-        print_section(m_results, run, benchmark.spec, part, tally);
+      if (benchmark.first_job < benchmark.last_job) {
+        print_benchmark(m_results, run, benchmark, tally);
       }
     }
     print_tally(m_results, run.plan.jobs.size(), tally);

@@ -69,14 +69,16 @@ void kernel_breakdown::print(const screen& view, const section_axes& axes) const
   auto columns = axes.columns();
   columns.push_back({"Kernel", grid_column::role::key, true});
   for (const char* header : {"Count", "Time", "Share", "Grid", "Block", "Regs", "Shared"}) {
-    columns.push_back({header});
+    columns.push_back(
+        {header, grid_column::role::data, false, header == std::string_view{"Time"} ? -2 : 0});
   }
   const bool has_occupancy = std::any_of(m_lines.begin(), m_lines.end(), [](const line& item) {
     return item.kernel.occupancy.has_value();
   });
   if (has_occupancy) {
-    columns.insert(columns.end(),
-                   {{"Occupancy"}, {"Limited by", grid_column::role::data, true}, {"Waves"}});
+    columns.insert(columns.end(), {{"Occupancy", grid_column::role::data, false, -1},
+                                   {"Limited by", grid_column::role::data, true},
+                                   {"Waves"}});
   }
   double shortest = 0;  // Allocations have no time.
   double longest = 0;
@@ -87,21 +89,24 @@ void kernel_breakdown::print(const screen& view, const section_axes& axes) const
   }
   const auto unit = column_unit(quantity::duration, shortest, longest);
   put(view.out, "\n");
-  print_grid(view, columns, [&](const auto& take) {
-    for (const line& item : m_lines) {
-      grid_row cells = axes.cells(item.job_position);
-      cells.push_back({elided(printable(item.kernel.name), view.width / 3)});
-      cells.push_back(split_number(fmt::format("{:.6g}", item.kernel.count)));
-      cells.push_back(item.kernel.time > 0 ? significant_cell(item.kernel.time, unit)
-                                           : grid_cell{});
-      cells.push_back(split_number(fmt::format("{:.1f}", 100 * item.share), "%"));
-      append_launch_shape(cells, item.kernel);
-      if (has_occupancy) {
-        append_occupancy(cells, item.kernel.occupancy);
-      }
-      take(cells);
-    }
-  });
+  print_grid(
+      view, columns,
+      [&](const auto& take) {
+        for (const line& item : m_lines) {
+          grid_row cells = axes.cells(item.job_position);
+          cells.push_back({elided(printable(item.kernel.name), view.width / 3)});
+          cells.push_back(split_number(fmt::format("{:.6g}", item.kernel.count)));
+          cells.push_back(item.kernel.time > 0 ? significant_cell(item.kernel.time, unit)
+                                               : grid_cell{});
+          cells.push_back(split_number(fmt::format("{:.1f}", 100 * item.share), "%"));
+          append_launch_shape(cells, item.kernel);
+          if (has_occupancy) {
+            append_occupancy(cells, item.kernel.occupancy);
+          }
+          take(cells);
+        }
+      },
+      "--json has all");
   if (m_omitted > 0) {
     const std::string note =
         fmt::format("and {}; --json keeps all", counted(m_omitted, "more row"));

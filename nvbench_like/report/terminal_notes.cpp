@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
+#include "nvbench_like/analyse/tags.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -19,9 +21,21 @@ std::string footnote_key(const warning& item) {
   return fmt::format("{}\n{}\n{}", item.kind, item.metric, text);
 }
 
+std::string time_concerned(const warning& item, const state_result& outcome) {
+  for (const timing& time : outcome.times) {
+    if (time.metric == item.metric) {
+      const time_key& key = time.key;
+      const std::string name =
+          key.phase.empty() ? std::string{time_name(time_tag(key) + "/typical")} : key.phase;
+      return key.candidate.empty() ? name : key.candidate + ", " + name;
+    }
+  }
+  return {};
+}
+
 }  // namespace
 
-void section_notes::add(std::size_t job_position, const state_result& outcome) {
+void run_notes::add(std::size_t job_position, const state_result& outcome) {
   if (outcome.status != state_status::ok) {
     add_absence(job_position, outcome);
   }
@@ -31,7 +45,9 @@ void section_notes::add(std::size_t job_position, const state_result& outcome) {
   for (const warning& item : outcome.warnings) {
     const auto [found, is_new] =
         m_footnote_of_key.try_emplace(footnote_key(item), m_footnotes.size());
-    footnote& note = is_new ? m_footnotes.emplace_back(footnote{item}) : m_footnotes[found->second];
+    footnote& note = is_new
+                         ? m_footnotes.emplace_back(footnote{item, time_concerned(item, outcome)})
+                         : m_footnotes[found->second];
     note.figures_differ = note.figures_differ || item.message != note.first.message;
     if (is_new || note.last_job != job_position) {
       ++note.states;
@@ -40,7 +56,7 @@ void section_notes::add(std::size_t job_position, const state_result& outcome) {
   }
 }
 
-std::string section_notes::mark_of(const state_result& outcome) const {
+std::string run_notes::mark_of(const state_result& outcome) const {
   std::set<std::size_t> numbers;
   for (const warning& item : outcome.warnings) {
     numbers.insert(m_footnote_of_key.at(footnote_key(item)) + 1);
@@ -48,7 +64,7 @@ std::string section_notes::mark_of(const state_result& outcome) const {
   return numbers.empty() ? "" : fmt::format("[{}]", fmt::join(numbers, ","));
 }
 
-void section_notes::add_absence(std::size_t job_position, const state_result& outcome) {
+void run_notes::add_absence(std::size_t job_position, const state_result& outcome) {
   const auto [found, is_new] = m_absence_of_key.try_emplace(
       fmt::format("{}\n{}", status_name(outcome.status), outcome.reason), m_absences.size());
   absence& group = is_new ? m_absences.emplace_back(absence{outcome.status, outcome.reason})
@@ -59,33 +75,25 @@ void section_notes::add_absence(std::size_t job_position, const state_result& ou
   }
 }
 
-void section_notes::print_footnote(const screen& view, std::size_t index,
-                                   const result_table& table) const {
-  const footnote& note = m_footnotes[index];
-  std::string text = note.first.message;
-  for (const table_column& column : table.columns()) {
-    if (column.tag == note.first.metric + "/typical") {
-      text = fmt::format("{}: {}", column.header, text);
+void run_notes::print_footnotes(const screen& view) const {
+  for (std::size_t i = 0; i < m_footnotes.size(); ++i) {
+    const footnote& note = m_footnotes[i];
+    std::string text =
+        note.time.empty() ? note.first.message : note.time + ": " + note.first.message;
+    if (note.states > 1) {
+      text += fmt::format(" ({} states{})", note.states,
+                          note.figures_differ ? "; figures from the first" : "");
     }
+    const bool hint = is_hint(note.first);
+    put(view.out, labelled(view, hint ? text_style::cyan : text_style::yellow,
+                           fmt::format("[{}] {}:", i + 1, hint ? "hint" : "warning"), text));
   }
-  if (note.states > 1) {
-    text += fmt::format(" ({} states{})", note.states,
-                        note.figures_differ ? "; figures from the first" : "");
-  }
-  const bool hint = is_hint(note.first);
-  put(view.out, labelled(view, hint ? text_style::cyan : text_style::yellow,
-                         fmt::format("  [{}] {}:", index + 1, hint ? "hint" : "warning"), text));
+  put(view.out, m_footnotes.empty() ? "" : "\n");
 }
 
-void section_notes::print(const screen& view, const section_axes& axes,
-                          const result_table& table) const {
-  if (!table.empty() && (!m_footnotes.empty() || !m_absences.empty())) {
-    put(view.out, "\n");
-  }
-  for (std::size_t i = 0; i < m_footnotes.size(); ++i) {
-    print_footnote(view, i, table);
-  }
-  for (const absence& group : m_absences) {
+void run_notes::print_absences(const screen& view, const section_axes& axes) {
+  m_absence_of_key.clear();
+  for (const absence& group : std::exchange(m_absences, {})) {
     std::string states;
     for (const std::size_t position : group.named_jobs) {
       states += (states.empty() ? "" : ", ") + axes.varying_values(position);

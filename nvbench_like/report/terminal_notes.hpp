@@ -9,19 +9,22 @@
 
 namespace nvbench::internal {
 
-/// What is said beneath a section's table, each thing once: the warnings that its rows point to,
-/// and why the other states have no row.
-class section_notes {
+/// What is said besides the tables, each thing once: the warnings that rows point to, and why the
+/// other states have no row.
+class run_notes {
 public:
   void add(std::size_t job_position, const state_result& outcome);
   /// The mark for the row of a state that was added, such as "[1,3]"; empty if it has no warning.
   [[nodiscard]] std::string mark_of(const state_result& outcome) const;
-  void print(const screen& view, const section_axes& axes, const result_table& table) const;
+  /// Those of the states that were added since the last call.
+  void print_absences(const screen& view, const section_axes& axes);
+  void print_footnotes(const screen& view) const;
 
 private:
   /// Warnings that differ only in their figures.
   struct footnote {
     warning first;
+    std::string time;  ///< The name of the one that it concerns, or empty.
     std::size_t states = 0;
     std::size_t last_job = 0;
     bool figures_differ = false;
@@ -36,7 +39,6 @@ private:
   };
 
   void add_absence(std::size_t job_position, const state_result& outcome);
-  void print_footnote(const screen& view, std::size_t index, const result_table& table) const;
 
   std::vector<footnote> m_footnotes;
   std::vector<absence> m_absences;

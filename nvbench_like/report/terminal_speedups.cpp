@@ -41,12 +41,12 @@ void speedup_sentences::add(std::size_t job_position, const state_result& outcom
 }
 
 void speedup_sentences::print(const screen& view, const section_axes& axes) const {
-  put(view.out, m_sentences.empty() ? "" : "\n");
   for (const auto& [position, sentence] : m_sentences) {
     const std::string state = axes.varying_values(position);
     const std::string line = state + (state.empty() ? "" : ": ") + printable(sentence);
     put(view.out, "  " + wrapped(line, 2, view.width) + '\n');
   }
+  put(view.out, m_sentences.empty() ? "" : "\n");
 }
 
 }  // namespace nvbench::internal

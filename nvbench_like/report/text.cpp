@@ -76,7 +76,14 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t width
   std::size_t column = indent;
   char separator = '\0';
   for (std::size_t start = 0; start < text.size();) {
-    const std::size_t end = std::min(text.find_first_of(" \n", start), text.size());
+    std::size_t end = std::min(text.find_first_of(" \n", start), text.size());
+    // A word that no line could hold is cut. No character is wider than it has bytes.
+    const std::size_t room = width - std::min(indent, width - 4);
+    const bool is_cut =
+        display_width(text.substr(start, std::min(end - start, 4 * room + 4))) > room;
+    for (end = is_cut ? start + room : end; is_cut && continues_character(text[end]);) {
+      --end;
+    }
     const std::string_view word = text.substr(start, end - start);
     if (separator == '\n' || (separator == ' ' && column + 1 + display_width(word) > width)) {
       lines += '\n';
@@ -88,8 +95,8 @@ std::string wrapped(std::string_view text, std::size_t indent, std::size_t width
     }
     lines += word;
     column += display_width(word);
-    separator = end < text.size() ? text[end] : '\0';
-    start = end + 1;
+    separator = is_cut ? '\n' : end < text.size() ? text[end] : '\0';
+    start = is_cut ? end : end + 1;
   }
   return lines;
 }

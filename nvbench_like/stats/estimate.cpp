@@ -86,6 +86,11 @@ estimate estimate_typical(const std::vector<double>& samples, double precision) 
   return found;
 }
 
+interval widened_for_wander(const interval& time) {
+  const double reach = 2 * (time.high - time.typical);
+  return interval_around(time.typical, reach, reach);
+}
+
 estimate estimate_ratio(const std::vector<double>& above, const std::vector<double>& below,
                         double precision) {
   constexpr double tiny = 1e-12;

@@ -30,6 +30,10 @@ estimate estimate_typical(const std::vector<double>& samples, double precision);
 estimate estimate_ratio(const std::vector<double>& above, const std::vector<double>& below,
                         double precision);
 
+/// For samples whose noise did not average out. The interval then stands for how far their level
+/// wanders, which is further than the error of their mean.
+interval widened_for_wander(const interval& time);
+
 /// The same time and interval, where convergence does not matter.
 inline interval typical_of(const std::vector<double>& samples) {
   return estimate_typical(samples, 1).time;

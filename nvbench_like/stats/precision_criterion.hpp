@@ -27,11 +27,16 @@ public:
 
   /// What must converge, given the precision, if not the typical value of the measurements.
   std::function<estimate(double)> subject;
+  /// Whether to finish also once twice the samples no longer narrow the interval.
+  bool settles_for_noise = false;
+
+  [[nodiscard]] bool has_met_noise() const { return m_has_met_noise; }
 
 private:
   void do_initialize() override;
   void do_add_measurement(float64_t measurement) override;
   bool do_is_finished() override;
+  bool has_stopped_narrowing(double width);
 
   std::function<double()> m_clock;
   double m_precision = default_precision;
@@ -40,6 +45,8 @@ private:
   std::vector<double> m_samples;
   std::size_t m_next_look = 0;
   bool m_converged = false;
+  std::vector<std::pair<std::size_t, double>> m_widths;  ///< At each look, by the count.
+  bool m_has_met_noise = false;
 };
 
 }  // namespace nvbench::internal

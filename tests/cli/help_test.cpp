@@ -31,10 +31,10 @@ TEST(help, gives_defaults_as_they_would_be_typed) {
   EXPECT_THAT(text, testing::Not(HasSubstr("--timeout NUMBER")));
 }
 
-TEST(help, fits_100_columns) {
+TEST(help, fits_80_columns) {
   std::istringstream text{help_text("bench", {built_in_criteria(), {}}) + axis_help_text()};
   for (std::string line; std::getline(text, line);) {
-    EXPECT_LE(line.size(), 100U) << line;
+    EXPECT_LE(line.size(), 80U) << line;
   }
 }
 

@@ -156,6 +156,19 @@ TEST_F(host_timing, needs_no_driver_and_repeats_a_tiny_body_within_a_sample) {
   EXPECT_THAT(gpu.call_names(), IsEmpty());
 }
 
+TEST_F(host_timing, says_when_it_met_the_machines_noise_unless_it_was_told_how_long_to_sample) {
+  const auto ever_slower = [](state& s) {
+    s.exec([](launch& l) { std::this_thread::sleep_for(200us + l.get_index() * 10us); });
+  };
+  usual_flags = "";
+  EXPECT_THAT(measure_on_host(ever_slower).warning_kinds(),
+              testing::AllOf(Contains("machine_noise"), Not(Contains("not_converged"))));
+  const measured_state told = measure_on_host(ever_slower, "--max-time 0.4");
+  EXPECT_THAT(told.warning_kinds(),
+              testing::AllOf(Not(Contains("machine_noise")), Contains("not_converged")));
+  EXPECT_GE(told.time(host).walltime, 0.39);
+}
+
 TEST_F(host_timing, phases_are_timed_and_preparation_is_not) {
   const auto sleep_for = [](auto time) {
     return [=](launch&) { std::this_thread::sleep_for(time); };

@@ -97,7 +97,14 @@ TEST(terminal, colour_changes_no_text) {
 
 TEST(terminal, fits_its_width) {
   for (const std::size_t width : {48, 80}) {
-    for (const auto& line : lines_of(full_run().terminal(static_cast<int>(width)))) {
+    sample_run run = full_run();
+    const std::string word = "é" + std::string(150, 'x') + "日本語";
+    run.add_benchmark(word, {string_axis(word, {word, "b"}), string_axis("Fixed", {word})});
+    run.add_state(0, timed(1.234e-3)).warnings = {{"odd", "", word}};
+    run.add_state(1, ended(state_status::failed, word));
+    const std::string text = run.terminal(static_cast<int>(width));
+    EXPECT_THAT(text, HasSubstr("1.234 ms ±1.0%"));
+    for (const auto& line : lines_of(text)) {
       EXPECT_LE(display_width(line), width) << line;
     }
   }

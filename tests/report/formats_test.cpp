@@ -119,12 +119,12 @@ TEST(every_format, keeps_a_table_that_outgrows_memory) {
   sample_run run;
   run.add_benchmark("long");
   for (int64_t i = 0; i < states; ++i) {
-    run.add_state(0, with_summaries({make_summary("t", "T", "", "", filler + std::to_string(i))}));
+    run.add_state(0, with_summaries({make_summary("t", "T", "", "", std::to_string(i) + filler)}));
   }
   for (const auto& output : {run.csv(), run.markdown(), run.terminal()}) {
     std::size_t at = 0;
     for (int64_t i = 0; i < states; ++i) {
-      at = output.find('x' + std::to_string(i), at);
+      at = output.find(std::to_string(i) + 'x', at);
       ASSERT_NE(at, std::string::npos) << i;
     }
   }

@@ -5,6 +5,7 @@
 
 #include "nvbench_like/stats/estimate.hpp"
 #include "nvbench_like/stats/precision_criterion.hpp"
+#include "nvbench_like/stats/series.hpp"
 #include "streams.hpp"
 
 namespace stats_test {
@@ -15,20 +16,24 @@ using namespace nvbench::internal;
 struct simulated_run {
   std::vector<double> samples;
   double seconds = 0;
+  bool has_met_noise = false;
 };
 
 /// Samples until the criterion is finished, with 30 us of overhead for each sample.
 simulated_run simulate(const stream_model& model, std::uint64_t seed,
-                       const nvbench::criterion_params& params = {}) {
+                       const nvbench::criterion_params& params = {},
+                       bool settles_for_noise = false) {
   simulated_run run;
   stream kernel{model, seed};
   precision_criterion criterion{[&run] { return 1000 + run.seconds; }};
+  criterion.settles_for_noise = settles_for_noise;
   criterion.initialize(params);
   while (!criterion.is_finished()) {
     run.samples.push_back(kernel.next());
     run.seconds += run.samples.back() + 30e-6;
     criterion.add_measurement(run.samples.back());
   }
+  run.has_met_noise = criterion.has_met_noise();
   return run;
 }
 
@@ -40,17 +45,20 @@ TEST(precision, intervals_cover_the_truth) {
     double squared_errors = 0;
     double covered = 0;
     double seconds = 0;
+    std::vector<double> half_widths;
     for (std::uint64_t seed = 0; seed < runs; ++seed) {
       const simulated_run run = simulate({time, 0.02, 0, 0.01}, seed);
       const interval found = estimate_typical(run.samples, default_precision).time;
       squared_errors += std::pow(found.typical / time - 1, 2);
       covered += found.low <= time && time <= found.high ? 1 : 0;
       seconds += run.seconds;
+      half_widths.push_back(found.high - found.typical);
     }
     const double error = std::sqrt(squared_errors / runs);
     std::printf("%6g us: rms error %.2f%%, coverage %.1f%%, %.0f ms\n", time * 1e6, 100 * error,
                 100 * covered / runs, 1e3 * seconds / runs);
-    EXPECT_LE(error, 0.005) << time;
+    EXPECT_LE(error, 0.0025) << time;
+    EXPECT_LE(median_of(half_widths), std::max(5 * error * time, stream_model{}.step)) << time;
     EXPECT_GE(covered / runs, 0.93) << time;
   }
 }
@@ -63,6 +71,26 @@ TEST(precision, intervals_allow_for_correlated_noise) {
     covered += found.low <= 100e-6 && 100e-6 <= found.high ? 1 : 0;
   }
   EXPECT_GE(covered, 93);
+}
+
+/// A host body of 1 ms whose time wanders by 3%, and forgets its level in 5 to 50 ms.
+TEST(precision, settling_for_the_machines_noise_is_quick_and_still_covers_the_truth) {
+  constexpr int runs = 200;
+  for (const double correlation : {0.8, 0.95, 0.98}) {
+    double covered = 0;
+    double seconds = 0;
+    for (std::uint64_t seed = 0; seed < runs; ++seed) {
+      const simulated_run run = simulate({1e-3, 0.03, correlation}, seed, {}, true);
+      const interval narrow = typical_of(run.samples);
+      const interval found = run.has_met_noise ? widened_for_wander(narrow) : narrow;
+      covered += found.low <= 1e-3 && 1e-3 <= found.high ? 1 : 0;
+      seconds += run.seconds;
+    }
+    std::printf("correlation %g: coverage %.1f%%, %.0f ms\n", correlation, 100 * covered / runs,
+                1e3 * seconds / runs);
+    EXPECT_GE(covered / runs, 0.93) << correlation;
+    EXPECT_LT(seconds / runs, 0.5) << correlation;
+  }
 }
 
 TEST(precision, first_looks_at_40_samples_and_50_ms) {
