@@ -35,6 +35,9 @@ add_library(nvbench_main_on_fake STATIC $<TARGET_OBJECTS:nvbench_main>)
 set_target_properties(nvbench_main_on_fake PROPERTIES LINKER_LANGUAGE CXX)
 target_link_libraries(nvbench_main_on_fake PUBLIC nvbench_on_fake)
 
+# All that CTest runs.
+add_custom_target(unit_tests)
+
 # One GoogleTest executable from the files that match SOURCES. Its .cpp files compile as one, unless
 # NO_UNITY is given.
 function(nvbench_add_test name)
@@ -50,6 +53,7 @@ function(nvbench_add_test name)
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
   target_link_libraries(${name} PRIVATE ${arg_LINK} GTest::gmock_main ${CMAKE_DL_LIBS})
   add_test(NAME ${name} COMMAND ${name})
+  add_dependencies(unit_tests ${name})
 endfunction()
 
 # A program on the fake runtime for the Python tests, which look for it in the folder that

@@ -21,6 +21,7 @@ function(nvbench_add_fuzzer name)
   endif()
   file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
   add_test(NAME ${target} COMMAND ${target} ${seeds})
+  add_dependencies(unit_tests ${target})
 endfunction()
 
 nvbench_add_fuzzer(axis_grammar LINK nvbench_core nvbench_cli nvbench_plan)
