@@ -80,9 +80,7 @@ void warn_of_shape(state_result& outcome, std::string_view metric, const std::ve
   // On an idle H200, most kernels that touch memory fall into two groups about 1 us apart.
   constexpr double gpu_jitter = 1.5e-6;
   const double least_gap = is_on_gpu ? gpu_jitter : 0;
-  const double timed = mean_of(times) * static_cast<double>(times.size());
-  const double excused = is_on_gpu ? 0 : samples.descheduled * timed / samples.walltime;
-  const auto stalled = find_stalls(times, least_gap, excused);
+  const auto stalled = find_stalls(times, least_gap, is_on_gpu ? 0 : samples.descheduled);
   const auto drift = find_drift(times);
   auto modes = find_two_modes(times);
   if (modes && modes->upper - modes->lower < least_gap) {

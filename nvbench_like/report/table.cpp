@@ -66,6 +66,7 @@ void result_table::add_column(const summary& item, std::size_t job_position) {
   }
   column.slot = m_columns.size() - 1;
   column.first_job = job_position;
+  column.repeat = slots.size();
   column.is_extra = !slots.empty() || is_addition(column.tag);
   slots.push_back(column.slot);
 }

@@ -19,6 +19,7 @@ struct table_column {
   quantity kind = quantity::other;
   std::size_t slot = 0;       ///< Its place in `table_row::cells`.
   std::size_t first_job = 0;  ///< The position at which it was first seen.
+  std::size_t repeat = 0;     ///< How many earlier columns have its tag.
   bool is_extra = false;      ///< NVBench would have no such column.
   bool has_interval = false;
   std::string unit;  ///< Its own, such as "FLOP/s", if it has one.

@@ -18,7 +18,7 @@ std::string footnote_key(const warning& item) {
     return (letter >= '0' && letter <= '9') || letter == '.';
   };
   text.erase(std::remove_if(text.begin(), text.end(), is_figure), text.end());
-  return fmt::format("{}\n{}\n{}", item.kind, item.metric, text);
+  return item.kind + '\n' + text;
 }
 
 std::string time_concerned(const warning& item, const state_result& outcome) {
@@ -48,6 +48,7 @@ void run_notes::add(std::size_t job_position, const state_result& outcome) {
     footnote& note = is_new
                          ? m_footnotes.emplace_back(footnote{item, time_concerned(item, outcome)})
                          : m_footnotes[found->second];
+    note.time = item.metric == note.first.metric ? note.time : "";
     note.figures_differ = note.figures_differ || item.message != note.first.message;
     if (is_new || note.last_job != job_position) {
       ++note.states;

@@ -37,6 +37,13 @@ int rank_of(const table_column& column, bool is_first_of_group) {
                                         : 5;
 }
 
+std::string header_of(const table_column& column) {
+  const std::string_view name = time_name(column.tag);
+  const bool is_later_exec = column.repeat > 0 && group_of(column.tag) != column_group::other;
+  return printable(name.empty() ? column.header : name) +
+         (is_later_exec ? fmt::format(" #{}", column.repeat + 1) : "");
+}
+
 std::vector<table_column> terminal_columns(const result_table& table) {
   const auto all = table.columns();
   std::vector<table_column> shown;
@@ -118,10 +125,9 @@ void print_terminal_table(const screen& view, const section_axes& axes, const re
   const auto shown = terminal_columns(table);
   auto columns = axes.columns();
   for (std::size_t i = 0; i < shown.size(); ++i) {
-    const std::string_view name = time_name(shown[i].tag);
     const bool is_first = i == 0 || group_of(shown[i - 1].tag) != group_of(shown[i].tag);
-    columns.push_back({printable(name.empty() ? shown[i].header : name), grid_column::role::data,
-                       false, rank_of(shown[i], is_first)});
+    columns.push_back(
+        {header_of(shown[i]), grid_column::role::data, false, rank_of(shown[i], is_first)});
   }
   if (table.empty() || columns.empty()) {
     return;

@@ -59,7 +59,6 @@ TEST(rates, can_be_made_to_fit_the_typical_time) {
 TEST(stalls, on_the_host_are_not_those_of_a_thread_that_waited_for_a_processor) {
   sample_set samples = samples_of(std::vector<double>(100, 1e-4));
   samples.times[20] = samples.times[50] = samples.times[80] = 41e-4;
-  samples.walltime = 0.022;
   for (const double waited : {0.0, 0.012}) {
     state_result outcome;
     samples.descheduled = waited;
