@@ -9,7 +9,11 @@ import pytest
 import builders
 from nvbench_like.cli.nvbench_style import robust
 from nvbench_like.pages.groups import groups_of_comparison, groups_of_runs
+from nvbench_like.pages.images import plot_runs
 from nvbench_like.pages.inputs import read_selected
+from nvbench_like.pages.plain import results_lines
+from nvbench_like.pages.results_page import results_page
+from nvbench_like.pages.speedups import speedup_picture
 from nvbench_like.pages.sweep import sweep_of
 from nvbench_like.results import parse_run
 from nvbench_like.verdict.compare import compare_runs
@@ -197,3 +201,27 @@ def test_namesakes_in_compared_folders_have_a_chart_each(tmp_path):
             builders.write(tmp_path / side / f"{name}.json", document(name="base"))
     groups = groups_of_comparison(comparison(tmp_path / "old", tmp_path / "new"))
     assert [group.name for group in groups] == ["scan: base", "sort: base"]
+
+
+def race(path):
+    states = []
+    for n, speedup in ((1, 1.31), (2, 0.8)):
+        ends = {"": speedup, "/low": speedup - 0.04, "/high": speedup + 0.04}
+        summaries = [
+            builders.summary(f"nv/candidate/{NAME}/speedup/typical{end}", value, hint="ratio")
+            for end, value in ends.items()
+        ]
+        states.append(builders.state(1e-3, {"N": n}, summaries=summaries))
+    return builders.write(path, builders.document(builders.benchmark("reduce", states)))
+
+
+def test_candidates_speedups_are_plotted_reported_and_shown(tmp_path):
+    runs = read_selected([race(tmp_path / "race.json")], ())
+    assert plot_runs(runs, tmp_path / "race.svg") == []
+    assert {"reduce: Speed-up over the baseline", "1.310x", "0.8000x"} <= texts(
+        tmp_path / "race.svg"
+    )
+    [first, _] = speedup_picture(*groups_of_runs(runs)).datasets["points"]
+    assert (first["name"], first["low"]) == (f"N=1 {NAME}", pytest.approx(1.27))
+    assert "Speed-up over the baseline" in results_page(runs)
+    assert "1.310x ±3.05%" in "\n".join(results_lines(runs))

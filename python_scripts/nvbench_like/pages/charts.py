@@ -119,6 +119,22 @@ def _changes() -> Spec:
     ) | {"height": {"step": 19}}
 
 
+def _speedups() -> Spec:
+    """Rows: name, candidate, speedup, low, high, text, tip."""
+    row = {"y": _field("name", "nominal", sort=None, title=None)}
+    row["y"]["axis"] = {"labelOverlap": False, "grid": True}
+    mine = row | {"color": _field("candidate", "nominal", sort=None, legend=None)}
+    label = row | {"x": {"field": "high"}, "text": {"field": "text"}}
+    scale = {"zero": False, "nice": False, "padding": 48}
+    return _chart(
+        _layer("rule", {"x": {"datum": 1}}, style="guide"),
+        _layer("rule", mine | {"x": {"field": "low"}, "x2": {"field": "high"}}, strokeWidth=2),
+        _layer("point", mine | _TIP, filled=True, size=70, opacity=1),
+        _layer("text", label, style="ink", align="left", dx=8),
+        x=_field("speedup", title="Above 1x is faster", axis=value_axis("x"), scale=scale),
+    ) | {"height": {"step": 19}}
+
+
 def _phases() -> Spec:
     """Rows: name, phase, order, time, tip."""
     return _chart(
@@ -200,6 +216,7 @@ TEMPLATES: dict[str, Spec] = {
     "bars": _bars(overlay=False),
     "bars overlay": _bars(overlay=True),
     "changes": _changes(),
+    "speedups": _speedups(),
     "phases": _phases(),
     "histogram": _samples(in_order=False),
     "sequence": _samples(in_order=True),

@@ -7,6 +7,7 @@ from nvbench_like.pages.groups import Entry, Group
 from nvbench_like.pages.kernel_tables import kernel_table
 from nvbench_like.pages.model import Detail, Facts, Message, Sweep
 from nvbench_like.pages.pictures import roofline_pictures, timeline_picture
+from nvbench_like.pages.speedups import speedup_picture
 from nvbench_like.results import State
 from nvbench_like.text.explanations import explanation_lines
 from nvbench_like.text.roofline import ceiling_words, place_words
@@ -26,7 +27,8 @@ def add_explanations(
         _add_words(detail, entry, peaks)
     first_detail = 0
     for group, sweep in zip(groups, sweeps, strict=True):
-        sweep.pictures = list(roofline_pictures(group, peaks, first_detail)) or ()
+        found = speedup_picture(group, first_detail), *roofline_pictures(group, peaks, first_detail)
+        sweep.pictures = list(filter(None, found)) or ()
         first_detail += len(group.entries)
 
 

@@ -50,7 +50,7 @@ def figures_of(state: State, use_mean: bool = False) -> dict[str, Figure]:
         metric: _time_figure(state, metric, time, use_mean) for metric, time in state.times.items()
     }
     for tag, summary in sorted(state.summaries.items(), key=lambda item: item[0] != tags.SPEEDUP):
-        is_wanted = not summary.hidden or tags.is_rate(tag)
+        is_wanted = not summary.hidden or tags.is_rate(tag) or tags.candidate_of(tag)
         if is_wanted and summary.value is not None and not tags.is_bookkeeping(tag):
             figures[tag] = _summary_figure(state, summary, figures)
     return figures
@@ -119,10 +119,12 @@ def _time_figure(state: State, metric: str, time: Time, use_mean: bool) -> Figur
 def _summary_figure(state: State, summary: Summary, times: Mapping[str, Figure]) -> Figure:
     tag, value = summary.tag, finite(summary.number)
     figure = Figure(summary.name, "other", summary.hint, value, _text(summary))
-    if tag == tags.SPEEDUP:
+    if candidate := tags.candidate_of(tag):
+        figure = figure._replace(name=f"{candidate} speed-up", in_table=True)
+    if candidate or tag == tags.SPEEDUP:
         ends = (state.summaries.get(f"{tag}/{end}") for end in ("low", "high"))
         low, high = (finite(end.number) if end else None for end in ends)
-        method = "The baseline value's time over this one's, with its 95% interval"
+        method = "The baseline's time over this one's, with its 95% interval"
         return figure._replace(low=low, high=high, method=method if low and high else "")
     rate = tags.is_rate(tag)
     # cuDF and others pass a rate as a count named `bytes_per_second`, which has no hint.

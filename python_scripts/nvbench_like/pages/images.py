@@ -14,6 +14,7 @@ from nvbench_like.pages.changes import changes_of
 from nvbench_like.pages.charts import Spec
 from nvbench_like.pages.groups import Group, groups_of_comparison, groups_of_runs
 from nvbench_like.pages.model import Point, Sweep
+from nvbench_like.pages.speedups import speedup_picture
 from nvbench_like.pages.sweep import measured_figures, sweep_of
 from nvbench_like.pages.themes import theme
 from nvbench_like.results import Run
@@ -28,9 +29,12 @@ _RENDERER_GIB = 70
 
 
 def plot_runs(
-    runs: Sequence[Run], path: Path, x: str | None = None, y: str = "time", dark: bool = False
+    runs: Sequence[Run], path: Path, x: str | None = None, y: str | None = None, dark: bool = False
 ) -> list[str]:
-    """`y` against the axis `x`, for each benchmark that has both. Returns the others' names."""
+    """`y` against the axis `x`, for each benchmark that has both. Returns the others' names.
+
+    Given neither, a benchmark that compares implementations shows their speed-ups.
+    """
     return _write_sweeps(groups_of_runs(runs), x, y, path, dark)
 
 
@@ -73,7 +77,7 @@ def _printable(node: Any) -> Any:
 
 
 def _write_sweeps(
-    groups: Sequence[Group], x: str | None, y: str, path: Path, dark: bool
+    groups: Sequence[Group], x: str | None, y: str | None, path: Path, dark: bool
 ) -> list[str]:
     """One chart above the other. Returns the names of the groups that have none."""
     drawn, left_out = [], []
@@ -81,15 +85,17 @@ def _write_sweeps(
         sweep = sweep_of(group)
         names = [axis.name for axis in sweep.axes]
         along = sweep.along if x is None else names.index(x) if x in names else None
-        measure = _find_measure(group, y)
-        if along is not None and measure is not None:
+        measure = _find_measure(group, y or "time")
+        if x is None and y is None and (chart := _speedup_chart(group, sweep)):
+            drawn.append(chart)
+        elif along is not None and measure is not None:
             drawn.append(_sweep_chart(sweep, along, measure))
         else:
             left_out.append(group.name)
         if len(drawn) > MAX_CHARTS:
             raise InputError(f"an image holds at most {MAX_CHARTS} benchmarks; choose some with -b")
     if not drawn:
-        raise InputError(_why_nothing(groups, x, y))
+        raise InputError(_why_nothing(groups, x, y or "time"))
     apart = dict.fromkeys(("color", "shape", "xOffset", "opacity", "strokeDash"), "independent")
     _write({"vconcat": drawn, "spacing": 36, "resolve": {"scale": apart}}, path, dark)
     return left_out
@@ -113,6 +119,17 @@ def _why_nothing(groups: Sequence[Group], x: str | None, y: str) -> str:
     if all(_find_measure(group, y) is None for group in groups):
         return f"no benchmark has a figure {y!r}; there are {', '.join(map(repr, names))}"
     return f"no benchmark has both {y!r} and an axis {repr(x) if x else 'with two values'}"
+
+
+def _speedup_chart(group: Group, sweep: Sweep) -> Spec | None:
+    if (picture := speedup_picture(group)) is None:
+        return None
+    title = {
+        "text": f"{sweep.title}: {picture.title}",
+        "subtitle": f"{sweep.note} · {picture.note}",
+    }
+    chart = charts.compose(picture.template, picture.datasets["points"])
+    return chart | {"title": title, "width": _SIZE["width"]}
 
 
 def _sweep_chart(sweep: Sweep, along: int, index: int) -> Spec:

@@ -26,9 +26,11 @@ CONDITIONS = {
 _GROUP = "nv/(cold|batch|trace|cpu_only|sustained|phase/.*)"
 _BOOKKEEPING = re.compile(
     rf"{_GROUP}/(time/(gpu|cpu|span|busy)/[a-z0-9/]+|sample_size|walltime)"
-    "|nv/cupti/(sample_size|walltime)|nv/speedup/typical/.*",
+    "|nv/cupti/(sample_size|walltime)|nv/speedup/typical/.*"
+    "|nv/candidate/.*/speedup/typical/(low|high)",
     re.DOTALL,
 )
+_CANDIDATE_SPEEDUP = re.compile("nv/candidate/(.*)/speedup/typical", re.DOTALL)
 _RATE = re.compile(rf"{_GROUP}/(bw|rate)/.*", re.DOTALL)
 _COUNTER_RATE = re.compile("nv/(?:cold|trace|cpu_only)/rate/(.*)", re.DOTALL)
 _WORK = {
@@ -41,6 +43,11 @@ _WORK = {
 def is_bookkeeping(tag: str) -> bool:
     """Whether it only details a time, or another summary."""
     return bool(_BOOKKEEPING.fullmatch(tag))
+
+
+def candidate_of(tag: str) -> str | None:
+    """The candidate's name, if it is a speed-up over the state's baseline."""
+    return found[1] if (found := _CANDIDATE_SPEEDUP.fullmatch(tag)) else None
 
 
 def is_rate(tag: str) -> bool:

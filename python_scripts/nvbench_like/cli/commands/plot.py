@@ -29,8 +29,8 @@ def add_parser(subparsers: Subparsers) -> None:
     parser.add_argument(
         "-y",
         "--figure",
-        default="time",
-        help="time (default), throughput, bandwidth, or the name or tag of a column",
+        help="time, throughput, bandwidth, or the name or tag of a column; "
+        "default: the candidates' speed-ups, or else time",
     )
     parser.add_argument("--dark", action="store_true", help="draw on a dark ground")
     parser.set_defaults(run=run)
