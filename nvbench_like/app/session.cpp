@@ -29,6 +29,8 @@ std::string utc_now() {
   return text.data();
 }
 
+}  // namespace
+
 run_info describe_run(const std::vector<std::string>& args, const request& wanted,
                       const std::string& build) {
   const visible_gpus& gpus = gpus_discovered_so_far();
@@ -43,8 +45,6 @@ run_info describe_run(const std::vector<std::string>& args, const request& wante
           wanted.labels,
           gpus.records};
 }
-
-}  // namespace
 
 void session::start(std::vector<std::string> arguments) {
   m_run.reset();

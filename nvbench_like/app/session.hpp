@@ -12,6 +12,10 @@
 
 namespace nvbench::internal {
 
+/// This machine, now. An empty `build` stands for the executable's fingerprint.
+run_info describe_run(const std::vector<std::string>& args, const request& wanted,
+                      const std::string& build);
+
 /// What a command line has set in motion.
 class session {
 public:

@@ -15,4 +15,7 @@ nvbench_add_python_engine(engine)
 target_link_libraries(engine PRIVATE nvbench::nvbench)
 # The process may hold other copies of the CUDA runtime, of fmt, or of NVBench itself.
 target_link_options(engine PRIVATE LINKER:--exclude-libs,ALL)
+# Where NVIDIA's wheels of CUDA 13 and of CUDA 12 put CUPTI, which is loaded on demand.
+set_target_properties(engine PROPERTIES
+  INSTALL_RPATH "$ORIGIN/../../nvidia/cu13/lib;$ORIGIN/../../nvidia/cuda_cupti/lib")
 install(TARGETS engine LIBRARY DESTINATION nvbench_like/bench)

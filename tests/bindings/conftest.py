@@ -6,8 +6,10 @@ import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
+import jsonschema
 import pytest
 
+ROOT = Path(__file__).resolve().parents[2]
 PRELUDE = """\
 import ctypes, os, signal, sys, time
 from nvbench_like import bench
@@ -56,7 +58,7 @@ class Python:
         self.script = folder / "script.py"
         self.json = folder / "out.json"
         self.prelude = PRELUDE.format(kernels=str(site / "libpython_test_kernels.so"))
-        self.environment = {**os.environ, "PYTHONPATH": str(site)}
+        self.environment = {**os.environ, "PYTHONPATH": f"{site}:{ROOT / 'python_scripts'}"}
 
     def start(self, *words, **variables):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
@@ -65,6 +67,7 @@ class Python:
             cwd=self.folder,
             env=self.environment | variables,
             text=True,
+            errors="replace",
             **pipes,
         )
 
@@ -105,4 +108,10 @@ def python(tmp_path):
 
 @pytest.fixture(scope="session")
 def root():
-    return Path(__file__).resolve().parents[2]
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def validate():
+    schema = json.loads((ROOT / "schema" / "result.schema.json").read_text())
+    return jsonschema.Draft202012Validator(schema).validate

@@ -1,15 +1,10 @@
 import importlib.util
-import os
-import shutil
-import subprocess
-import sys
 
 import pytest
 
 from gpu_check.bindings import check_example
 from gpu_check.session import Session
 
-REQUIREMENTS = "import importlib.metadata as m; print(m.requires('nvbench-like-bench'))"
 needs_numba = pytest.mark.skipif(not importlib.util.find_spec("numba"), reason="no numba-cuda")
 
 
@@ -67,22 +62,3 @@ def test_gpu_check_fails_an_example_that_misses_the_timed_stream_or_cannot_start
     assert (session.passed, session.failed) == (1, 2)
     assert session.lines[0].startswith("- PASS script: exit 0")
     assert "nothing_launched" in session.lines[1] and "SyntaxError" in session.lines[-1]
-
-
-@pytest.mark.nightly
-def test_the_wheel_works_in_a_clean_environment(root, tmp_path):
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-
-    def run(*words):
-        done = subprocess.run(words, cwd=tmp_path, env=environment, capture_output=True, text=True)
-        assert done.returncode == 0, done.stdout + done.stderr
-        return done.stdout
-
-    run(sys.executable, "-m", "venv", "env")
-    run("env/bin/pip", "wheel", "--no-deps", "-w", "dist", root, root / "python_scripts/bindings")
-    run("env/bin/pip", "install", "--no-compile", *(tmp_path / "dist").iterdir())
-    shutil.copy(root / "benches" / "python" / "numpy_sort.py", tmp_path)
-    run("env/bin/python", "numpy_sort.py", "--max-time", "0.1", "--json", "sort.json")
-    run("env/bin/nvbench-like", "compare", "sort.json", "sort.json", "--json", "verdict.json")
-    assert "nvbench-like==" in run("env/bin/python", "-c", REQUIREMENTS)
-    assert (tmp_path / "verdict.json").read_text().count('"Kind=stable Keys=2^12"') == 1

@@ -48,8 +48,7 @@ def test_ctrl_c_reaches_python_and_keeps_finished_states(python, flags):
     process.send_signal(signal.SIGINT)
     run = python.finish(process)
     assert (run.code, run.statuses) == (130, ["ok", "not_run", "not_run"])
-    if flags:  # A supervisor does not wait for a worker on a machine that is too busy.
-        assert "left 2" in run.out
+    assert "left 2" in run.out
     assert "Traceback" not in run.err
 
 

@@ -7,6 +7,7 @@ import sys
 from importlib import metadata
 from pathlib import Path
 
+from . import bundle
 from .packages import environment, install, install_wheels
 from .session import COLD, Run, Session, read_states
 
@@ -53,14 +54,29 @@ def check_example(session: Session, script: Path) -> None:
     )
 
 
-def _check_known_lengths(session: Session) -> None:
-    run = _run_script(session, session.root / "tests/gpu/known_lengths.py")
+def _relay_checks(session: Session, name: str) -> None:
+    run = _run_script(session, session.root / "tests/gpu" / name)
     for line in run.output.splitlines():
         if line.startswith(("PASS ", "FAIL ")):
             session.check(line.startswith("PASS "), line[5:])
         else:
             session.say(line)
-    session.check(run.code == 0, f"the comparison with do_bench ran to its end: exit {run.code}")
+    session.check(run.code == 0, f"{name} ran to its end: exit {run.code}")
+
+
+def check_suite(session: Session, suite: Path) -> None:
+    """Its third test leaves CUDA unusable."""
+    result = session.folder / f"{suite.stem}.json"
+    argv = [sys.executable, "-m", "pytest", "--noconftest", str(suite), f"--nvbench-json={result}"]
+    run = session.command(suite.stem, argv, timeout=60, env=environment(session))
+    states = read_states(result) if result.exists() else []
+    statuses = [state.status for state in states]
+    kinds = sorted({kind for state in states for kind in state.warnings})
+    session.check_run(
+        run,
+        statuses == ["ok", "ok", "failed", "not_run"] and STREAM_WARNINGS.isdisjoint(kinds),
+        f"the pytest fixture: exit {run.code}, {statuses}; warnings: {kinds}",
+    )
 
 
 def _check_fault(session: Session) -> None:
@@ -75,9 +91,11 @@ def _check_fault(session: Session) -> None:
 
 def python(session: Session) -> None:
     _say_versions(session)
-    install_wheels(session, "msgspec")
+    install_wheels(session, "msgspec", *bundle.PYTEST)
     install(session, "install_bindings", "--no-index", session.root / "python_scripts/bindings")
     for name in EXAMPLES:
         check_example(session, session.root / "benches/python" / f"{name}.py")
-    _check_known_lengths(session)
+    _relay_checks(session, "known_lengths.py")
+    _relay_checks(session, "triton_adapter.py")
+    check_suite(session, session.root / "tests/gpu/fixture_suite.py")
     _check_fault(session)

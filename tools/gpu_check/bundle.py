@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+PYTEST = ("pytest", "iniconfig", "packaging", "pluggy", "pygments")
 _HEADERS = {"fmt": "fmt", "nlohmann_json": "nlohmann"}  # The package, and its include folder.
 
 
@@ -34,7 +35,7 @@ def gather(root: Path, python_version: str) -> Path:
     platforms = [f"--platform=manylinux_2_{minor}_x86_64" for minor in range(17, 29)]
     download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
     download += ["--only-binary=:all:", f"--python-version={python_version}", *platforms]
-    wheels = ["msgspec", "pyelftools", "nvidia-cuda-cuobjdump"]
+    wheels = ["msgspec", "pyelftools", "nvidia-cuda-cuobjdump", *PYTEST]
     subprocess.run([*download, "--dest", bundle / "wheels", *wheels], check=True)
     # NVBench itself, only to measure against. The check does without it.
     subprocess.run([*download, "--dest", bundle / "peer", "cuda-bench"], check=False)

@@ -7,6 +7,7 @@
 #include <exception>
 #include <memory>
 #include <stdexcept>
+#include <utility>
 
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/errors.hpp"
@@ -40,6 +41,21 @@ auto with_gil(Call call) {
   }
 }
 
+/// Whether this thread is in the first round of an `exec`, which is unheld and gives no sample.
+thread_local bool is_in_first_round = false;
+
+/// Sets that while it lives. A launcher's own measurement nests.
+class round_mark {
+public:
+  explicit round_mark(bool is_first) : m_outer{std::exchange(is_in_first_round, is_first)} {}
+  ~round_mark() { is_in_first_round = m_outer; }
+  round_mark(const round_mark&) = delete;
+  round_mark& operator=(const round_mark&) = delete;
+
+private:
+  bool m_outer;
+};
+
 struct python_launch {
   nb::object stream;
   std::int64_t index = 0;
@@ -64,11 +80,13 @@ struct python_timer {
 
 /// The arguments of every launcher of one `exec`, made once so that a call allocates nothing.
 struct launcher_arguments {
-  explicit launcher_arguments(const state& current) {
+  explicit launcher_arguments(state& current)
+      : first_index{access::data_of(current).inputs.rounds} {
     launch.stream = nb::cast(timed_stream(current));
     timer.is_on_gpu = current.get_device().has_value();
   }
 
+  std::int64_t first_index;
   nb::object launch_object = nb::cast(python_launch{});
   nb::object timer_object = nb::cast(python_timer{});
   python_launch& launch = nb::cast<python_launch&>(launch_object);
@@ -104,6 +122,7 @@ struct step_call {
     const std::unique_ptr<python_timer, void (*)(python_timer*)> lent{
         &arguments.timer, [](python_timer* expired) { expired->timer = nullptr; }};
     lent->timer = &timer;
+    const round_mark mark{first.get_index() == arguments.first_index};
     return call_launcher<step_call, false>(this, first, calls, timer);
   }
 };
@@ -184,6 +203,8 @@ void play_untimed(state& current, const python_step& item) {
 }
 
 void bind_launcher(nb::module_& module) {
+  module.def("is_in_first_round", [] { return is_in_first_round; });
+
   nb::class_<stream_view>(module, "CudaStream")
       .def("addressof", [](stream_view self) { return self.address; })
       .def("__cuda_stream__", [](stream_view self) {

@@ -11,12 +11,17 @@
 #include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/gpu/runtime.hpp"
 #include "nvbench_like/run/state_runner.hpp"
+#include "report.hpp"
 
 namespace nvbench::internal::python {
 namespace {
 
+struct lone_result : state_result {
+  int device;
+};
+
 /// On the current device, unless it is for the host.
-state_result run_alone(const benchmark_base& benchmark) {
+lone_result run_alone(const benchmark_base& benchmark) {
   job task{};
   task.device = no_device;
   if (!benchmark.get_is_cpu_only()) {
@@ -27,11 +32,11 @@ state_result run_alone(const benchmark_base& benchmark) {
     task.device = current_device();
   }
   state_watch watch;
-  return state_runner{watch}.run(benchmark, task);
+  return {state_runner{watch}.run(benchmark, task), task.device};
 }
 
-state_result run_lone_state(nb::handle factory, bool is_cpu_only, std::optional<double> precision,
-                            std::optional<double> max_time) {
+lone_result run_lone_state(nb::handle factory, bool is_cpu_only, std::optional<double> precision,
+                           std::optional<double> max_time) {
   benchmark_base benchmark{generators_from(factory)};
   benchmark.set_name("time").set_is_cpu_only(is_cpu_only);
   if (precision) {
@@ -42,6 +47,16 @@ state_result run_lone_state(nb::handle factory, bool is_cpu_only, std::optional<
   }
   const nb::gil_scoped_release running;
   return run_alone(benchmark);
+}
+
+/// The error that has left CUDA unusable, if one has. It does not start CUDA.
+std::optional<std::string> sticky_error() try {
+  if (!gpus_discovered_so_far().records.empty() && has_sticky_error()) {
+    synchronize_device();
+  }
+  return std::nullopt;
+} catch (const std::runtime_error& error) {
+  return error.what();
 }
 
 }  // namespace
@@ -59,12 +74,20 @@ void bind_lone_state(nb::module_& module) {
         return std::tuple{typical.typical, typical.low, typical.high};
       });
 
-  nb::class_<state_result>(module, "Outcome")
+  nb::class_<lone_result>(module, "Outcome")
+      .def_prop_ro("status",
+                   [](const lone_result& self) { return std::string{status_name(self.status)}; })
+      .def_prop_ro("device",
+                   [](const lone_result& self) {
+                     return self.device == no_device ? std::nullopt : std::optional{self.device};
+                   })
+      .def("encode", [](const lone_result& self) { return encode_result(self, self.device); })
       .def_ro("reason", &state_result::reason)
       .def_ro("times", &state_result::times, nb::rv_policy::copy)
       .def_ro("warnings", &state_result::warnings, nb::rv_policy::copy)
       .def_ro("samples", &state_result::samples);
 
+  module.def("sticky_error", &sticky_error);
   module.def("run_lone_state", &run_lone_state, nb::arg("factory"), nb::arg("is_cpu_only"),
              nb::arg("precision").none(), nb::arg("max_time").none());
 }

@@ -10,6 +10,7 @@
 #include "nvbench_like/isolate/shared_page.hpp"
 #include "nvbench_like/measure/state_inputs.hpp"
 #include "program.hpp"
+#include "report.hpp"
 #include "state_handle.hpp"
 
 namespace nvbench::internal::python {
@@ -40,6 +41,7 @@ void bind_module(nb::module_& module) {
   bind_state(module);
   bind_benchmarks(module);
   bind_lone_state(module);
+  bind_report(module);
   module.def("isolate", [] { isolate(); });
   module.def("run_program", [](const std::vector<nb::bytes>& words, std::string build) {
     std::vector<std::string> arguments;

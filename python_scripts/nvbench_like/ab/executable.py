@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from nvbench_like.ab import pytest_suite
 from nvbench_like.errors import DamagedFileError, InputError
 from nvbench_like.programs.command import Finished, crash_signal, run_command, split_command
 from nvbench_like.results import Meta, Run, State, read_run
@@ -50,6 +51,11 @@ class Executable:
         """The signal of each process that crashed after it had written its whole result."""
         version = self._ask("--version")
         self.is_ours = any(line.startswith("nvbench_like ") for line in version.out.splitlines())
+        self.is_pytest = pytest_suite.is_pytest(f"{version.out}\n{version.err}")
+        self.modules: dict[str, Path] = {}
+        """What a pytest command has imported."""
+        if self.is_pytest:
+            self.is_ours, self._given = True, pytest_suite.given_flags(self.argv)
         if only and (not self.is_ours or "--states" in self._given):
             raise InputError(f"cannot choose states by id for {command!r}")
 
@@ -94,13 +100,18 @@ class Executable:
         # A scoped flag after a `-b` would apply to that benchmark only.
         scopes = (i for i, w in enumerate(self.argv) if w.partition("=")[0] in _BENCHMARK_FLAGS)
         at = next(scopes, len(self.argv))
+        codes = (0, _SOME_STATE_FAILED)
+        if self.is_pytest:
+            flags, codes = pytest_suite.respell(flags, scratch), pytest_suite.EXIT_CODES
         finished = run_command([*self.argv[:at], *flags, *self.argv[at:]], self._deadline.left())
+        if self.is_pytest and result.is_file():
+            self.modules |= pytest_suite.loaded_modules(scratch)
         if (crash := crash_signal(finished.code)) and result.is_file():
             with suppress(DamagedFileError):
                 run = read_run(result)
                 self.crashes.append(crash)
                 return run
-        if finished.code not in (0, _SOME_STATE_FAILED):
+        if finished.code not in codes:
             raise finished.failure()
         if not result.is_file():
             raise finished.failure("wrote no result; is it a benchmark executable?")
@@ -118,8 +129,8 @@ class Executable:
         return run_command([*self.argv, flag], self._deadline.left())
 
     def _may_use_several_gpus(self) -> bool:
-        if not self.is_ours:
-            return True
+        if self.is_pytest or not self.is_ours:
+            return not self.is_pytest
         try:
             return len(json.loads(self._ask("--jsonlist-devices").out)["devices"]) > 1
         except (ValueError, LookupError, TypeError):

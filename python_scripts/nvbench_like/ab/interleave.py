@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from nvbench_like.ab.executable import Deadline, Executable
 from nvbench_like.ab.libraries import shared_libraries
+from nvbench_like.ab.pytest_suite import shared_modules
 from nvbench_like.ab.rounds import orders, run_rounds
 from nvbench_like.ab.session import Progress, Session
 from nvbench_like.ab.tracing import explain_slowdowns
@@ -36,6 +37,10 @@ _OUT_OF_BUDGET, _INTERRUPTED = "The --budget ran out", "The run was interrupted"
 _SHARED = (
     "Both executables load {}, so a change in that code cannot show. "
     "Give each side a build folder of its own; a copy of the executable is not enough."
+)
+_SHARED_MODULES = (
+    "Both sides import {} from one place, so a change in that code cannot show. Make each "
+    "import its own tree's, as with `env PYTHONPATH=src pytest tests`."
 )
 
 
@@ -68,8 +73,7 @@ def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
         try:
             sides = _executables(request, deadline)
             session = Session(sides, next(order), Path(scratch), policy, progress)
-            commands = [side.argv for side in sides]
-            shared = shared_libraries(commands, deadline) if session.has_two_files else []
+            shared = _shared_code(sides, session, deadline)
         except TimeoutError as error:
             raise InputError(f"--budget {request.budget:g} ran out in the first round") from error
         cut_short = _attempt(lambda: session.retry_unmeasured(retry_order))
@@ -85,7 +89,7 @@ def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
     seconds = time.monotonic() - start
     comparison = _conclude(session, test, policy, None if shared else profile, seconds, cut_short)
     if shared:
-        warnings = [_SHARED.format(", ".join(shared)), *comparison.warnings]
+        warnings = [shared, *comparison.warnings]
         comparison = replace(comparison, warnings=warnings, is_in_doubt=True)
     if request.explains:
         comparison = explain_slowdowns(comparison, sides, session.plans, cut_short)
@@ -103,6 +107,15 @@ def _with_crashes(comparison: Comparison, sides: Sequence[Executable]) -> Compar
     ]
     has_crashed = bool(sides[1].crashes)
     return replace(comparison, warnings=[*warnings, *comparison.warnings], has_crashed=has_crashed)
+
+
+def _shared_code(sides: Sequence[Executable], session: Session, deadline: Deadline) -> str:
+    """A warning, if the sides run some of the user's code from the same file."""
+    if modules := shared_modules([s.folder for s in sides], [s.modules for s in sides]):
+        return _SHARED_MODULES.format(", ".join(modules))
+    commands = [side.argv for side in sides]
+    libraries = shared_libraries(commands, deadline) if session.has_two_files else []
+    return _SHARED.format(", ".join(libraries)) if libraries else ""
 
 
 def _attempt(rounds: Callable[[], None]) -> str:

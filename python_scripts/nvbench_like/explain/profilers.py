@@ -19,7 +19,9 @@ _DROPPED = {"-q", "--quiet", "--resume", "--profile"}
 
 def profiler_commands(command: Sequence[str], meta: Meta, state: State) -> dict[str, str]:
     """`command` gave the state, and may start with a wrapper such as `env`."""
-    if not command or meta.tool == "google_benchmark":
+    # What pytest or `bench.save` wrote has no build, and no program that takes our flags.
+    is_lone = meta.tool == "nvbench_like" and not meta.build
+    if not command or is_lone or meta.tool == "google_benchmark":
         return {}
     start = command.index(meta.argv[0]) + 1 if meta.argv and meta.argv[0] in command else 1
     program = ["python", *command[:1]] if command[0].endswith(".py") else list(command[:start])

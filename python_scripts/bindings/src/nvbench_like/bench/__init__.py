@@ -2,9 +2,11 @@
 
 from nvbench_like.bench import axis, option, results
 from nvbench_like.bench._benchmark import Benchmark
+from nvbench_like.bench._do_bench import do_bench
 from nvbench_like.bench._engine import CudaStream, Launch, NVBenchRuntimeError, Timer
 from nvbench_like.bench._program import run_all_benchmarks
 from nvbench_like.bench._registry import register
+from nvbench_like.bench._saving import save
 from nvbench_like.bench._sequence import Sequence
 from nvbench_like.bench._state import State
 from nvbench_like.bench._timing import Interval, Timing, time
@@ -20,9 +22,11 @@ __all__ = [
     "Timer",
     "Timing",
     "axis",
+    "do_bench",
     "option",
     "register",
     "results",
     "run_all_benchmarks",
+    "save",
     "time",
 ]

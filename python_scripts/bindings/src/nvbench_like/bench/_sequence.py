@@ -46,6 +46,28 @@ class Sequence:
         return self
 
 
+def plain_sequence(fn: object) -> Sequence:
+    """Times `fn()`."""
+    sequence = Sequence()
+    sequence._steps.append(make_step(fn, arguments=0))
+    return sequence
+
+
+def takes_nothing(fn: object) -> bool:
+    """Whether it is a plain function, to be called as `fn()` and not as `fn(launch)`."""
+    if not callable(fn) or makes_generator(fn):
+        return False
+    try:
+        signature = inspect.signature(fn)
+    except ValueError:  # Some built-ins have none.
+        return True
+    try:
+        signature.bind()
+    except TypeError:
+        return False
+    return True
+
+
 def make_step(
     launcher: object, *, arguments: int = 1, is_timed: bool = True, name: str = ""
 ) -> Step:

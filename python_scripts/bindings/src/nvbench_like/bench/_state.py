@@ -1,11 +1,10 @@
 """One combination of a benchmark's axis values, on one device."""
 
 import numbers
-import threading
 from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from nvbench_like.bench._benchmark import Benchmark
 from nvbench_like.bench._engine import CudaStream, NVBenchRuntimeError, StateHandle, Step
@@ -19,16 +18,11 @@ from nvbench_like.bench._sequence import (
     require_callable,
 )
 from nvbench_like.bench._settings import Settings
+from nvbench_like.bench._streams import Stream, address_of, made_current
+from nvbench_like.bench._turns import measuring
 from nvbench_like.bench._yields import Replay
 
 Value = TypeVar("Value", int, float, str)
-
-# Two measurements at once would time each other, and they share one stopping criterion.
-_measuring = threading.Lock()
-
-
-class SupportsCudaStream(Protocol):
-    def __cuda_stream__(self) -> tuple[int, int]: ...
 
 
 class State(Settings):
@@ -40,7 +34,7 @@ class State(Settings):
         self._handle = handle
         self._benchmark = benchmark
         self._checks: list[Check] = []
-        self._stream_owner: SupportsCudaStream | None = None
+        self._stream_owner: Stream | None = None
 
     def exec(
         self,
@@ -64,16 +58,17 @@ class State(Settings):
         arguments = 2 if timer else 1
         if makes_generator(fn):
             fn = fn()
-        if isinstance(fn, Sequence):
-            if timer:
-                raise ValueError("pass timer=True to the sequence's measure step, not to exec")
-            self._measure(fn._steps, fn._checks, is_batched=is_batched, sync=sync)
-        elif isinstance(fn, Generator):
-            with closing(fn):
-                self._measure_yields(fn, arguments, sync)
-        else:
-            step = make_step(fn, arguments=arguments)
-            self._measure([step], [], is_batched=is_batched, sync=sync)
+        with made_current(self._handle):
+            if isinstance(fn, Sequence):
+                if timer:
+                    raise ValueError("pass timer=True to the sequence's measure step, not to exec")
+                self._measure(fn._steps, fn._checks, is_batched=is_batched, sync=sync)
+            elif isinstance(fn, Generator):
+                with closing(fn):
+                    self._measure_yields(fn, arguments, sync)
+            else:
+                step = make_step(fn, arguments=arguments)
+                self._measure([step], [], is_batched=is_batched, sync=sync)
 
     def verify(self, check: Check) -> None:
         """Adds a check of the output to the next `exec`, or to the launches that are yielded.
@@ -88,12 +83,8 @@ class State(Settings):
     ) -> None:
         checks, self._checks = [*self._checks, *checks], []
         verdicts = [partial(_passes, check) for check in checks]
-        if not _measuring.acquire(blocking=False):
-            raise NVBenchRuntimeError("another measurement is running in this process")
-        try:
+        with measuring():
             self._handle.exec(steps, verdicts, is_batched, bool(sync))
-        finally:
-            _measuring.release()
 
     def _require_checks_ran(self) -> None:
         if self._checks and not self.is_skipped():
@@ -115,14 +106,9 @@ class State(Settings):
         """The stream that `exec` times. Unless it was set, it lasts as long as the process."""
         return self._handle.get_stream()
 
-    def set_stream(self, stream: SupportsCudaStream) -> None:
+    def set_stream(self, stream: Stream) -> None:
         """Times another library's stream instead."""
-        if not hasattr(stream, "__cuda_stream__"):
-            raise TypeError(f"{type(stream).__name__} is no stream: it lacks __cuda_stream__")
-        version, address = stream.__cuda_stream__()
-        if version != 0:
-            raise ValueError(f"version {version} of the __cuda_stream__ protocol is not supported")
-        self._handle.set_stream(int(address))
+        self._handle.set_stream(address_of(stream))
         self._stream_owner = stream
 
     def has_device(self) -> bool:

@@ -1,14 +1,17 @@
 """Measures one callable, with no command line and no worker."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from nvbench_like.bench import _engine
-from nvbench_like.bench._sequence import Check, Launches, Sequence, make_step, makes_generator
-from nvbench_like.bench._state import State, SupportsCudaStream
+from nvbench_like.bench._lone_state import Setup, advice_of, run_alone
+from nvbench_like.bench._report import Stored
+from nvbench_like.bench._sequence import Check, Launches, Sequence, plain_sequence, takes_nothing
+from nvbench_like.bench._state import State
+from nvbench_like.bench._streams import Stream, choose_stream
 
 _UNITS = ((1.0, "s"), (1e-3, "ms"), (1e-6, "us"), (1e-9, "ns"))
+_PREFIXES = ((1e15, "P"), (1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k"), (1.0, ""))
 
 
 @dataclass(frozen=True)
@@ -35,9 +38,14 @@ class Timing(Interval):
     batch: Interval | None
     """One of many launches back to back; only with `batched=True`."""
     samples: tuple[float, ...] = field(repr=False)
+    flops_per_second: float | None = None
+    bytes_per_second: float | None = None
+    _stored: Stored | None = field(default=None, repr=False, compare=False)
 
     def __str__(self) -> str:
-        lines = [super().__str__(), *(f"  {name}: {each}" for name, each in self.phases.items())]
+        rates = ((self.flops_per_second, "FLOP"), (self.bytes_per_second, "B"))
+        headline = [super().__str__(), *(_rate(rate, unit) for rate, unit in rates if rate)]
+        lines = [", ".join(headline), *(f"  {name}: {each}" for name, each in self.phases.items())]
         lines += [f"  batch: {self.batch}"] if self.batch else []
         return "\n".join([*lines, *(f"warning: {text}" for text in self.warnings)])
 
@@ -47,7 +55,7 @@ def time(
     /,
     *,
     cpu_only: bool = False,
-    stream: SupportsCudaStream | None = None,
+    stream: Stream | None = None,
     sync: bool = False,
     batched: bool = False,
     verify: Check | None = None,
@@ -55,76 +63,40 @@ def time(
     max_time: float | None = None,
     timer: str = "events",
     cache: str = "cold",
+    flops: float = 0,
+    bytes: int = 0,
 ) -> Timing:
     """Measures `fn()`, or anything that `State.exec` takes, on the current GPU or on the host.
 
-    `fn()` is timed on CUDA's default stream, and `fn(launch)` on a stream of ours, unless `stream`
-    names another. `precision` is a fraction, such as 0.01. What `fn` raises passes through.
+    `fn()` is timed on the current stream of PyTorch or CuPy, or else CUDA's default one, and
+    `fn(launch)` on a stream of ours, unless `stream` names another. `precision` is a fraction, such
+    as 0.01. `flops` and `bytes` are the work of one call. What `fn` raises passes through.
     """
-    if precision is not None and precision >= 1:
-        raise ValueError(f"precision is a fraction, such as 0.01 for 1%, not {precision}")
-    raised: list[BaseException] = []
 
-    def run(handle: _engine.StateHandle) -> str | None:
-        try:
-            state = State(handle).set_timer(timer).set_cache(cache)
-            if verify is not None:
-                state.verify(verify)
-            _exec(state, fn, stream, batched=batched, sync=sync)
-        except BaseException as error:
-            raised.append(error)
-            return "raised"
-        return None
+    def measure(state: State) -> None:
+        if verify is not None:
+            state.verify(verify)
+        is_plain = takes_nothing(fn)
+        choose_stream(state._handle, stream, is_plain)
+        state.exec(plain_sequence(fn) if is_plain else fn, batched=batched, sync=sync)
 
-    outcome = _engine.run_lone_state(lambda: run, bool(cpu_only), precision, max_time)
-    if raised:
-        raise raised.pop()
+    outcome = run_alone(measure, Setup(cpu_only, precision, max_time, timer, cache, flops, bytes))
     if not outcome.times:
         raise _engine.NVBenchRuntimeError(outcome.reason)
-    return _timing_of(outcome)
-
-
-def _exec(
-    state: State,
-    fn: Callable[..., object] | Sequence | Launches,
-    stream: SupportsCudaStream | None,
-    *,
-    batched: bool,
-    sync: bool,
-) -> None:
-    if callable(fn) and not makes_generator(fn) and not _needs_argument(fn):
-        state._handle.set_stream(0)
-        step = make_step(fn, arguments=0)
-        fn = Sequence()
-        fn._steps.append(step)
-    if stream is not None:
-        state.set_stream(stream)
-    state.exec(fn, batched=batched, sync=sync)
-
-
-def _needs_argument(fn: Callable[..., object]) -> bool:
-    try:
-        signature = inspect.signature(fn)
-    except ValueError:  # Some built-ins have none.
-        return False
-    try:
-        signature.bind()
-    except TypeError:
-        return True
-    return False
-
-
-def _as_keywords(advice: str) -> str:
-    """The engine's advice names flags, and `time` has no command line."""
-    return advice.replace("--max-time", "max_time").replace("--timer cupti", 'timer="cupti"')
-
-
-def _timing_of(outcome: _engine.Outcome) -> Timing:
     headline, *others = outcome.times
+    seconds = headline.interval[0]
     return Timing(
         *headline.interval,
-        warnings=tuple(_as_keywords(w.message) for w in outcome.warnings if w.kind != "hint"),
+        warnings=advice_of(outcome),
         phases={time.phase: Interval(*time.interval) for time in others if time.phase},
         batch=next((Interval(*time.interval) for time in others if time.is_batch), None),
         samples=tuple(outcome.samples),
+        flops_per_second=flops / seconds if flops and seconds else None,
+        bytes_per_second=bytes / seconds if bytes and seconds else None,
+        _stored=Stored.of(outcome),
     )
+
+
+def _rate(per_second: float, unit: str) -> str:
+    scale, prefix = next((pair for pair in _PREFIXES if per_second >= pair[0]), _PREFIXES[-1])
+    return f"{per_second / scale:.4g} {prefix}{unit}/s"

@@ -1,0 +1,147 @@
+"""Follows a pytest session, and reports its states."""
+
+import json
+import sys
+from collections.abc import Generator
+from pathlib import Path
+
+import pytest
+
+from nvbench_like.bench import _engine
+from nvbench_like.bench._lone_state import Harness
+from nvbench_like.bench._pytest_states import Group, Job, group_tests, report_of
+from nvbench_like.bench._report import Stored
+
+_UNDER_XDIST = "workers would time each other, so under xdist each body runs once, untimed"
+
+
+class Run:
+    def __init__(self, config: pytest.Config) -> None:
+        self._config, self._option = config, config.option
+        self._groups: list[Group] = []
+        self._jobs: dict[pytest.Item, Job] = {}
+        self._poison = ""
+        self._errors: list[str] = []
+        is_worker = hasattr(config, "workerinput")
+        self._is_parallel = is_worker or (
+            config.getoption("dist", "no") != "no" and bool(config.getoption("tx", None))
+        )
+        self._is_timed = not (self._is_parallel or self._option.nvbench_smoke)
+        self._json = self._option.nvbench_json and str(self._option.nvbench_json.absolute())
+        if self._json and self._is_parallel:
+            raise pytest.UsageError(f"--nvbench-json needs -n 0: {_UNDER_XDIST}")
+        try:
+            if self._json:
+                _engine.check_writable(self._json)
+            listing = self._option.nvbench_states
+            self._wanted = set(listing.read_text("utf-8-sig").split()) if listing else None
+        except (_engine.NVBenchRuntimeError, OSError, UnicodeError) as error:
+            raise pytest.UsageError(f"nvbench: {error}") from None
+
+    def harness_for(self, item: pytest.Item) -> Harness:
+        """Each test is one state, so it may ask once."""
+        job, option = self._jobs.get(item), self._option
+        if job is None:
+            raise _engine.NVBenchRuntimeError("name nvbench as an argument of a test or a fixture")
+        if job.measured:
+            raise _engine.NVBenchRuntimeError(
+                "a test is one state, and measures once; parametrize it, or use nvbench.compare"
+            )
+
+        def keep(outcome: _engine.Outcome) -> None:
+            job.measured = Stored.of(outcome)
+            job.has_loser = outcome.status == "failed" and bool(outcome.times)
+
+        given = {"min_samples": option.nvbench_min_samples, "timer": option.nvbench_timer}
+        settings = {key: value for key, value in given.items() if value is not None}
+        settings["smoke"] = int(not self._is_timed)
+        return Harness(option.nvbench_max_time, settings, keep)
+
+    def pytest_report_header(self) -> list[str]:
+        return [f"nvbench: {_UNDER_XDIST}"] if self._is_parallel else []
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(
+        self, items: list[pytest.Item]
+    ) -> Generator[None, None, None]:
+        # Before -k and -m, so that a state's name and id do not depend on them.
+        self._groups = group_tests(items)
+        self._jobs = {job.item: job for group in self._groups for job in group.jobs}
+        yield
+        if self._wanted is not None:
+            if unknown := self._wanted - {job.id for job in self._jobs.values()}:
+                raise pytest.UsageError(f"--nvbench-states: no test has the id {min(unknown)}")
+            self._keep(items, {item for item, job in self._jobs.items() if job.id in self._wanted})
+        elif self._option.nvbench_only:
+            self._keep(items, set(self._jobs))
+        selected = set(items)
+        for group in self._groups:
+            group.jobs[:] = [job for job in group.jobs if job.item in selected]
+
+    def _keep(self, items: list[pytest.Item], kept: set[pytest.Item]) -> None:
+        self._config.hook.pytest_deselected(items=[item for item in items if item not in kept])
+        items[:] = [item for item in items if item in kept]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        if self._poison and item in self._jobs:
+            pytest.skip(f"not run: {self._poison}")
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        job = self._jobs.get(item)
+        if job and self._poison:
+            job.end("not_run", self._poison)
+        elif job and (report.when == "call" or not report.passed):
+            job.end(*_verdict(report, call))
+        is_last = report.when == "teardown"
+        if is_last and self._jobs and not self._poison and (error := _engine.sticky_error()):
+            self._poison = f"CUDA is unusable since {item.nodeid}: {error}"
+            self._errors.append(self._poison)
+            if job:
+                job.end("failed", error)
+        return report
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        if self._option.nvbench_modules:
+            files = {
+                name: vars(module).get("__file__")
+                for name, module in list(sys.modules.items())
+                if "." not in name and hasattr(module, "__dict__")
+            }
+            Path(self._option.nvbench_modules).write_text(json.dumps(files, default=str))
+        if self._json and not self._option.collectonly:
+            self._write()
+        if self._errors and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def _write(self) -> None:
+        if not any(group.jobs for group in self._groups):
+            self._errors.append(f"{self._json} was not written: no test uses the fixture nvbench")
+            return
+        try:
+            report_of(self._groups).write(self._json)
+        except _engine.NVBenchRuntimeError as error:
+            self._errors.append(str(error))
+
+    def pytest_terminal_summary(self, terminalreporter: "pytest.TerminalReporter") -> None:
+        if self._is_timed and any(job.measured for job in self._jobs.values()):
+            writer = self._config.get_terminal_writer()
+            terminalreporter.section("nvbench")
+            writer.write(report_of(self._groups).table(writer.fullwidth, writer.hasmarkup))
+        for error in self._errors:
+            terminalreporter.write_line(f"nvbench: {error}", red=True)
+
+
+def _verdict(report: pytest.TestReport, call: pytest.CallInfo[None]) -> tuple[str, str]:
+    """A status, and its reason. An expected failure counts as a skip, as it does for pytest."""
+    if report.passed:
+        return "ok", ""
+    if hasattr(report, "wasxfail"):
+        return "skipped", f"Expected to fail. {report.wasxfail}".strip()
+    if call.excinfo is None:
+        return report.outcome, report.longreprtext
+    return report.outcome, str(call.excinfo.value) if report.skipped else call.excinfo.exconly()

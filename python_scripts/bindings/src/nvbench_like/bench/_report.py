@@ -1,0 +1,39 @@
+"""Joins states that were measured one by one into a run, for the library's own writers."""
+
+import sys
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from nvbench_like.bench import _engine
+from nvbench_like.bench._axes import Axes, printable
+
+
+class Stored(NamedTuple):
+    """A state's result, in the library's encoding."""
+
+    encoded: str
+    device: int | None
+
+    @classmethod
+    def of(cls, outcome: _engine.Outcome) -> "Stored":
+        return cls(outcome.encode(), outcome.device)
+
+    @classmethod
+    def unmeasured(cls, status: str, reason: str, device: int | None) -> "Stored":
+        return cls(_engine.encode_unmeasured(status, printable(reason)), device)
+
+
+def make_report(benchmarks: Iterable[tuple[str, Axes, Mapping[int, Stored]]]) -> _engine.Report:
+    """Each benchmark has a name, axes, and results by their point."""
+    report = _engine.Report([printable(word) for word in sys.argv])
+    for name, axes, results in benchmarks:
+        report.add_benchmark(printable(name), list(axes.values.items()))
+        by_device = sorted(results.items(), key=lambda pair: str(pair[1].device))
+        for point, stored in by_device:
+            report.add_state(point, stored.device, stored.encoded)
+    return report
+
+
+def state_ids(name: str, axes: Axes) -> list[str]:
+    report = make_report([(name, axes, {})])
+    return [report.id_at(point) for point in axes.points]
