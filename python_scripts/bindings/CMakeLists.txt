@@ -9,6 +9,10 @@ project(nvbench_like_bench LANGUAGES CXX CUDA)
 set(BUILD_SHARED_LIBS OFF)
 set(NVBench_ENABLE_EXECUTABLES OFF)
 add_subdirectory(../.. nvbench_like EXCLUDE_FROM_ALL)
+# The engine includes the library's internal headers, and so what they include.
+foreach(name nvbench_fmt_include nvbench_nlohmann_json_include)
+  get_directory_property(${name} DIRECTORY "${nvbench_like_SOURCE_DIR}" DEFINITION ${name})
+endforeach()
 
 include(Engine.cmake)
 nvbench_add_python_engine(engine)

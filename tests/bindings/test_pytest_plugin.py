@@ -114,6 +114,22 @@ def test_whatever_fails_a_test_fails_its_state(suite, validate):
     assert "measures once" in reasons[5] and reasons[7] == "on purpose"
 
 
+def test_a_candidate_that_loses_fails_the_test_and_the_others_keep_their_times(suite):
+    suite.write(
+        "test_x.py",
+        """
+        @pytest.mark.parametrize("n", [1, 0])
+        def test_race(nvbench, n):
+            candidates = {"mine": sleep(1e-4), "other": lambda launch: sleep(2e-4 / n)(launch)}
+            nvbench.compare(("cub", sleep(2e-4)), candidates, max_time=0)
+        """,
+    )
+    run = suite.run()
+    assert (run.code, run.statuses) == (1, ["ok", "failed"])
+    assert [time["candidate"] for time in run.states[1]["times"]] == ["cub", "mine"]
+    assert "as fast as cub" in run.out.partition("= nvbench =")[2]
+
+
 @pytest.mark.parametrize(
     ("culprit", "statuses"),
     [

@@ -54,6 +54,19 @@ def check_example(session: Session, script: Path) -> None:
     )
 
 
+def check_comparison(session: Session, script: Path) -> None:
+    """The script's exit code says whether those lost that should."""
+    result = session.folder / f"{script.stem}.json"
+    run = _run_script(session, script, result)
+    states = read_states(result) if result.exists() else []
+    kinds = {kind for state in states for kind in state.warnings}
+    session.check_run(
+        run,
+        run.code == 0 and bool(states) and kinds.isdisjoint({*STREAM_WARNINGS, "weak_check"}),
+        f"{script.stem}: exit {run.code}; {' '.join(run.output.splitlines()[:1])}",
+    )
+
+
 def _relay_checks(session: Session, name: str) -> None:
     run = _run_script(session, session.root / "tests/gpu" / name)
     for line in run.output.splitlines():
@@ -95,6 +108,8 @@ def python(session: Session) -> None:
     install(session, "install_bindings", "--no-index", session.root / "python_scripts/bindings")
     for name in EXAMPLES:
         check_example(session, session.root / "benches/python" / f"{name}.py")
+    check_comparison(session, session.root / "benches/python/torch_compare.py")
+    check_comparison(session, session.root / "benches/python/numpy_compare.py")
     _relay_checks(session, "known_lengths.py")
     _relay_checks(session, "triton_adapter.py")
     check_suite(session, session.root / "tests/gpu/fixture_suite.py")

@@ -4,42 +4,17 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 
-#include <exception>
 #include <memory>
-#include <stdexcept>
 #include <utility>
 
 #include "nvbench_like/bench/access.hpp"
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/measure/state_inputs.hpp"
+#include "python_errors.hpp"
 
 namespace nvbench::internal {
 namespace python {
 namespace {
-
-/// Carries a Python exception through the engine, which reads `what()` and shows it in one line.
-/// nanobind's own text is a whole traceback, and crashes on a lone surrogate.
-struct raised_in_python : std::runtime_error, std::nested_exception {
-  explicit raised_in_python(const nb::python_error& error) : runtime_error{describe(error)} {}
-
-  static std::string describe(const nb::python_error& error) {
-    if (PyObject* text = PyObject_ASCII(error.value().ptr())) {
-      return nb::steal<nb::str>(text).c_str();
-    }
-    PyErr_Clear();
-    return nb::type_name(error.type()).c_str();
-  }
-};
-
-template <typename Call>
-auto with_gil(Call call) {
-  const nb::gil_scoped_acquire gil;
-  try {
-    return call();
-  } catch (const nb::python_error& error) {
-    throw raised_in_python{error};
-  }
-}
 
 /// Whether this thread is in the first round of an `exec`, which is unheld and gives no sample.
 thread_local bool is_in_first_round = false;
@@ -165,6 +140,34 @@ void append_step(sequence& round, const step_call& call) {
   }
 }
 
+sequence make_sequence(const std::vector<python_step*>& steps,
+                       const std::vector<nb::object>& checks, launcher_arguments& arguments) {
+  sequence round;
+  for (const python_step* item : steps) {
+    append_step(round, {*item, arguments});
+  }
+  for (const nb::object& check : checks) {
+    round.verify([&check] { return with_gil([&] { return nb::cast<bool>(check()); }); });
+  }
+  return round;
+}
+
+template <typename Work>
+void exec_tagged(state& current, const Work& work, bool is_batched, bool may_sync) try {
+  const nb::gil_scoped_release waiting;
+  if (may_sync) {
+    current.exec(exec_tag::sync, work);
+  } else if (is_batched) {
+    current.exec(work);
+  } else {
+    current.exec(exec_tag::no_batch, work);
+  }
+} catch (const raised_in_python& error) {
+  error.rethrow_nested();
+} catch (const leaving_python& exit) {
+  exit.rethrow_nested();
+}
+
 }  // namespace
 
 stream_view timed_stream(const state& current) {
@@ -173,26 +176,23 @@ stream_view timed_stream(const state& current) {
 }
 
 void exec_steps(state& current, const std::vector<python_step*>& steps,
-                const std::vector<nb::object>& checks, bool is_batched, bool may_sync) try {
+                const std::vector<nb::object>& checks, bool is_batched, bool may_sync) {
   launcher_arguments arguments{current};
-  sequence round;
-  for (const python_step* item : steps) {
-    append_step(round, {*item, arguments});
-  }
-  for (const nb::object& check : checks) {
-    round.verify([&check] { return with_gil([&] { return nb::cast<bool>(check()); }); });
-  }
+  exec_tagged(current, make_sequence(steps, checks, arguments), is_batched, may_sync);
+}
 
-  const nb::gil_scoped_release waiting;
-  if (may_sync) {
-    current.exec(exec_tag::sync, round);
-  } else if (is_batched) {
-    current.exec(round);
-  } else {
-    current.exec(exec_tag::no_batch, round);
+void compare_steps(state& current, const std::vector<python_implementation>& implementations,
+                   bool may_sync) {
+  launcher_arguments arguments{current};
+  comparison all;
+  for (const auto& [name, steps, checks] : implementations) {
+    if (&name == &std::get<0>(implementations.front())) {
+      all.baseline(name, make_sequence(steps, checks, arguments));
+    } else {
+      all.candidate(name, make_sequence(steps, checks, arguments));
+    }
   }
-} catch (const raised_in_python& error) {
-  error.rethrow_nested();
+  exec_tagged(current, all, false, may_sync);
 }
 
 void play_untimed(state& current, const python_step& item) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "nvbench_like/bench/state.hpp"
@@ -33,6 +34,14 @@ stream_view timed_stream(const state& current);
 /// Measures the steps. The GIL is held only while Python runs.
 void exec_steps(state& current, const std::vector<python_step*>& steps,
                 const std::vector<nb::object>& checks, bool is_batched, bool may_sync);
+
+/// A name, steps and checks.
+using python_implementation =
+    std::tuple<std::string, std::vector<python_step*>, std::vector<nb::object>>;
+
+/// Measures them in turn. The first is the baseline.
+void compare_steps(state& current, const std::vector<python_implementation>& implementations,
+                   bool may_sync);
 
 /// Calls a step once, outside any measurement. Its timer, if it takes one, does nothing.
 void play_untimed(state& current, const python_step& item);

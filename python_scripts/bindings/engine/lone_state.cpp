@@ -69,6 +69,14 @@ void bind_lone_state(nb::module_& module) {
   nb::class_<timing>(module, "Time")
       .def_prop_ro("is_batch", [](const timing& self) { return self.key.kind == time_kind::batch; })
       .def_prop_ro("phase", [](const timing& self) { return self.key.phase; })
+      .def_prop_ro("candidate", [](const timing& self) { return self.key.candidate; })
+      .def_prop_ro("speedup",
+                   [](const timing& self) {
+                     const auto& ratio = self.speedup;
+                     return ratio
+                                ? std::optional{std::tuple{ratio->typical, ratio->low, ratio->high}}
+                                : std::nullopt;
+                   })
       .def_prop_ro("interval", [](const timing& self) {
         const interval typical = self.typical.value_or(interval{self.mean, self.mean, self.mean});
         return std::tuple{typical.typical, typical.low, typical.high};

@@ -4,6 +4,7 @@
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
@@ -125,6 +126,8 @@ void bind_measuring(nb::class_<state_handle>& type) {
       .def("play_untimed",
            [](state_handle self, const python_step& item) { play_untimed(*self, item); })
       .def("count_round", [](state_handle self) { ++self.data().inputs.rounds; })
+      .def("compare", [](state_handle self, const std::vector<python_implementation>& all,
+                         bool may_sync) { compare_steps(*self, all, may_sync); })
       .def("exec", [](state_handle self, const std::vector<python_step*>& steps,
                       const std::vector<nb::object>& checks, bool is_batched,
                       bool may_sync) { exec_steps(*self, steps, checks, is_batched, may_sync); });

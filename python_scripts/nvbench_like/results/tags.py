@@ -27,7 +27,7 @@ _GROUP = "nv/(cold|batch|trace|cpu_only|sustained|phase/.*)"
 _BOOKKEEPING = re.compile(
     rf"{_GROUP}/(time/(gpu|cpu|span|busy)/[a-z0-9/]+|sample_size|walltime)"
     "|nv/cupti/(sample_size|walltime)|nv/speedup/typical/.*"
-    "|nv/candidate/.*/speedup/typical/(low|high)",
+    "|nv/candidate/.*/(speedup/typical/(low|high)|time/typical(/low|/high)?)",
     re.DOTALL,
 )
 _CANDIDATE_SPEEDUP = re.compile("nv/candidate/(.*)/speedup/typical", re.DOTALL)

@@ -2,6 +2,8 @@
 
 from nvbench_like.bench import axis, option, results
 from nvbench_like.bench._benchmark import Benchmark
+from nvbench_like.bench._compare import compare
+from nvbench_like.bench._comparison import Comparison, Speedup
 from nvbench_like.bench._do_bench import do_bench
 from nvbench_like.bench._engine import CudaStream, Launch, NVBenchRuntimeError, Timer
 from nvbench_like.bench._program import run_all_benchmarks
@@ -13,15 +15,18 @@ from nvbench_like.bench._timing import Interval, Timing, time
 
 __all__ = [
     "Benchmark",
+    "Comparison",
     "CudaStream",
     "Interval",
     "Launch",
     "NVBenchRuntimeError",
     "Sequence",
+    "Speedup",
     "State",
     "Timer",
     "Timing",
     "axis",
+    "compare",
     "do_bench",
     "option",
     "register",

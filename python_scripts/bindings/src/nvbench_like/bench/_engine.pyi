@@ -62,6 +62,12 @@ class StateHandle:
     def count_round(self) -> None: ...
     def stop_run(self) -> None: ...
     def play_untimed(self, step: Step, /) -> None: ...
+    def compare(
+        self,
+        implementations: Sequence[tuple[str, Sequence[Step], Sequence[Callable[[], bool]]]],
+        may_sync: bool,
+        /,
+    ) -> None: ...
     def exec(
         self,
         steps: Sequence[Step],
@@ -94,6 +100,8 @@ class StateWarning:
 class Time:
     is_batch: bool
     phase: str
+    candidate: str
+    speedup: tuple[float, float, float] | None
     interval: tuple[float, float, float]
 
 class Outcome:

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterable, Mapping
 
 from nvbench_like.bench._axes import Axes, Value, as_value, axes_of
+from nvbench_like.bench._comparison import Comparison
 from nvbench_like.bench._report import Stored, make_report
 from nvbench_like.bench._timing import Timing
 
-Result = Timing
+Result = Timing | Comparison
 States = Iterable[tuple[Mapping[str, object], Result]]
 
 

@@ -1,7 +1,7 @@
 """One combination of a benchmark's axis values, on one device."""
 
 import numbers
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import closing
 from functools import partial
 from typing import TypeVar
@@ -85,6 +85,15 @@ class State(Settings):
         verdicts = [partial(_passes, check) for check in checks]
         with measuring():
             self._handle.exec(steps, verdicts, is_batched, bool(sync))
+
+    def _compare(self, sequences: Mapping[str, Sequence], *, sync: bool) -> None:
+        """The first is the baseline."""
+        implementations = [
+            (name, each._steps, [partial(_passes, check) for check in each._checks])
+            for name, each in sequences.items()
+        ]
+        with measuring():
+            self._handle.compare(implementations, bool(sync))
 
     def _require_checks_ran(self) -> None:
         if self._checks and not self.is_skipped():

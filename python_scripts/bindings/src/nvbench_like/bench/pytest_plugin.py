@@ -8,6 +8,8 @@ from typing import ParamSpec, TypeVar
 
 import pytest
 
+from nvbench_like.bench._compare import compare
+from nvbench_like.bench._comparison import Comparison
 from nvbench_like.bench._lone_state import Harness, harness
 from nvbench_like.bench._pytest_run import Run
 from nvbench_like.bench._timing import time
@@ -19,20 +21,27 @@ _RUN = pytest.StashKey[Run]()
 
 
 class Fixture:
-    """`bench.time` and `bench.compare`, whose result becomes the test's state."""
+    """`bench.time` and `bench.compare`, whose result becomes the test's state.
+
+    A candidate that loses fails the test.
+    """
 
     def __init__(self, get_harness: Callable[[], Harness]) -> None:
         self._get_harness = get_harness
         self.time = self._recorded(time)
+        self.compare = self._recorded(compare)
 
     def _recorded(self, measure: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
         def call(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
             __tracebackhide__ = True
             token = harness.set(self._get_harness())
             try:
-                return measure(*args, **kwargs)
+                result = measure(*args, **kwargs)
             finally:
                 harness.reset(token)
+            if isinstance(result, Comparison) and result.lost:
+                pytest.fail(str(result))
+            return result
 
         return call
 

@@ -1,0 +1,145 @@
+"""Measures a baseline and candidates in turn."""
+
+import math
+import operator
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from nvbench_like.bench import _engine
+from nvbench_like.bench._comparison import Comparison, Speedup
+from nvbench_like.bench._lone_state import Setup, advice_of, run_alone
+from nvbench_like.bench._report import Stored
+from nvbench_like.bench._sequence import Sequence, plain_sequence, require_callable, takes_nothing
+from nvbench_like.bench._state import State
+from nvbench_like.bench._streams import Stream, choose_stream, made_current
+from nvbench_like.bench._timing import Interval
+
+if TYPE_CHECKING:
+    from nvbench_like.bench._reference import CheckedRounds
+
+Implementation = Callable[..., object] | Sequence
+
+
+def compare(
+    baseline: Implementation | tuple[str, Implementation],
+    candidates: Mapping[str, Implementation],
+    *,
+    inputs: Callable[[int], object] | None = None,
+    seed: int | None = None,
+    rtol: float | None = None,
+    atol: float | None = None,
+    equal: Callable[[Any, Any], object] | None = None,
+    verify_share: float | None = None,
+    cpu_only: bool = False,
+    stream: Stream | None = None,
+    sync: bool = False,
+    precision: float | None = None,
+    max_time: float | None = None,
+    timer: str = "events",
+    cache: str = "cold",
+    flops: float = 0,
+    bytes: int = 0,
+) -> Comparison:
+    """How much faster is each candidate than the baseline, which may be `(name, fn)`?
+
+    With `inputs`, each round calls `fn(*inputs(seed))` with a new seed, and checks the result and
+    the arguments against the baseline's. A candidate that raises or is wrong loses.
+    Without it, implementations are functions or sequences as for `time`, as are the last keywords.
+    """
+    named = _named(baseline, candidates)
+    _check_options(inputs, seed=seed, rtol=rtol, atol=atol, equal=equal)
+    first_seed = secrets.randbits(31) if seed is None else operator.index(seed)
+    share = float(inputs is not None) if verify_share is None else float(verify_share)
+
+    rounds: dict[str, CheckedRounds] = {}
+
+    def measure(state: State) -> None:
+        state._handle.set("verify_share", share)
+        is_plain = inputs is not None or any(map(takes_nothing, named.values()))
+        choose_stream(state._handle, stream, is_plain)
+        with made_current(state._handle):
+            if inputs is None:
+                sequences = {name: _as_sequence(each) for name, each in named.items()}
+            else:
+                rounds.update(_checked(state, named, inputs, first_seed, (rtol, atol, equal)))
+                sequences = {name: each.sequence() for name, each in rounds.items()}
+            state._compare(sequences, sync=sync)
+
+    outcome = run_alone(measure, Setup(cpu_only, precision, max_time, timer, cache, flops, bytes))
+    result = _comparison_of(outcome, list(named))
+    if inputs is None:
+        return result
+    fewest = min(rounds[name].checked for name in result.times)
+    return replace(result, seed=first_seed, checked_rounds=fewest)
+
+
+def _named(
+    baseline: Implementation | tuple[str, Implementation], candidates: Mapping[str, Implementation]
+) -> dict[str, Implementation]:
+    name, implementation = baseline if isinstance(baseline, tuple) else ("baseline", baseline)
+    if not isinstance(candidates, Mapping) or not candidates:
+        raise TypeError('candidates come by name, as in {"mine": fn}')
+    if name in candidates:
+        raise ValueError(f"{name!r} names both the baseline and a candidate")
+    named = {name: implementation, **candidates}
+    if wrong := [each for each in named if not (isinstance(each, str) and each.isprintable())]:
+        raise ValueError(f"a name is one line of text, not {wrong[0]!r}")
+    return named
+
+
+def _check_options(inputs: object, **options: Any) -> None:
+    for name, value in options.items():
+        if value is not None and inputs is None:
+            raise TypeError(f"{name} needs inputs=, without which no output is checked")
+        if name.endswith("tol") and not 0 <= (value or 0) < math.inf:
+            raise ValueError(f"{name} must be finite and 0 or more, not {value}")
+
+
+def _as_sequence(implementation: Implementation) -> Sequence:
+    if isinstance(implementation, Sequence):
+        return implementation
+    if takes_nothing(implementation):
+        return plain_sequence(implementation)
+    return Sequence().measure("", implementation)
+
+
+def _checked(
+    state: State,
+    named: Mapping[str, Implementation],
+    inputs: Callable[[int], object],
+    seed: int,
+    rules: tuple[Any, Any, Any],
+) -> dict[str, "CheckedRounds"]:
+    """The baseline gets the same rounds, so that it is timed under the same conditions."""
+    from nvbench_like.bench._reference import CheckedRounds, Reference, Rules  # It loads NumPy.
+
+    functions = {name: require_callable(each) for name, each in named.items()}
+    maker = require_callable(inputs, "maker of inputs")
+    reference = Reference(next(iter(functions.values())), maker, seed, Rules(*rules))
+    for weakness in reference.weaknesses():
+        state._handle.warn("weak_check", f"The check is too weak: {weakness}.")
+    state.add_summary("Seed", str(seed))
+    return {name: CheckedRounds(fn, reference) for name, fn in functions.items()}
+
+
+def _comparison_of(outcome: _engine.Outcome, names: list[str]) -> Comparison:
+    headlines: dict[str, _engine.Time] = {}
+    for time in outcome.times:
+        headlines.setdefault(time.candidate, time)
+    if names[0] not in headlines:
+        raise _engine.NVBenchRuntimeError(outcome.reason)
+    lost = {}
+    for name in names:
+        if reason := f"\n{outcome.reason}".partition(f"\n'{name}' lost: ")[2]:
+            lost[name] = reason.partition("\n")[0]
+    return Comparison(
+        baseline=names[0],
+        times={name: Interval(*time.interval) for name, time in headlines.items()},
+        speedups={name: Speedup(*time.speedup) for name, time in headlines.items() if time.speedup},
+        lost=lost,
+        warnings=advice_of(outcome),
+        seed=None,
+        _stored=Stored.of(outcome),
+    )

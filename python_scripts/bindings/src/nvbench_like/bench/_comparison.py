@@ -1,0 +1,81 @@
+"""What `compare` returns."""
+
+import html
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from textwrap import fill
+
+from nvbench_like.bench._report import Stored
+from nvbench_like.bench._timing import Interval
+
+_TIMES = "\N{MULTIPLICATION SIGN}"
+
+
+@dataclass(frozen=True)
+class Speedup(Interval):
+    """The baseline's time over a candidate's, and its 95% interval. Above 1 is faster."""
+
+    def __str__(self) -> str:
+        margin = (self.high - self.low) / 2
+        digits = 3 if self.typical < 1.1 else 2
+        return f"{self.typical:.{digits}f}{_TIMES} ± {max(margin, 10**-digits):.{digits}f}"
+
+
+@dataclass(frozen=True, repr=False)
+class Comparison:
+    baseline: str
+    """Its name."""
+    times: Mapping[str, Interval]
+    """By name, the baseline's first. One that lost has none."""
+    speedups: Mapping[str, Speedup]
+    lost: Mapping[str, str]
+    """Why, for each candidate that raised or was wrong."""
+    warnings: tuple[str, ...]
+    seed: int | None
+    """The first that the input maker was given. None if outputs were not checked."""
+    checked_rounds: int = 0
+    """The fewest in which an implementation that has a time was checked."""
+    _stored: Stored | None = field(default=None, compare=False)
+
+    def __repr__(self) -> str:
+        rows = list(self._rows())
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        table = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        verdicts, notes = (
+            [fill(line, 80, subsequent_indent="  ") for line in lines]
+            for lines in (self._verdicts(), self._notes())
+        )
+        return "\n".join([*verdicts, *table, *notes])
+
+    def _repr_html_(self) -> str:
+        def tagged(tag: str, texts: Iterator[str] | tuple[str, ...]) -> str:
+            return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+        head, *rows = self._rows()
+        body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in rows)
+        table = f"<table><thead><tr>{tagged('th', head)}</tr></thead><tbody>{body}</tbody></table>"
+        return tagged("p", self._verdicts()) + table + tagged("p", self._notes())
+
+    def _verdicts(self) -> Iterator[str]:
+        for name, speedup in sorted(self.speedups.items(), key=lambda pair: -pair[1].typical):
+            if speedup.low <= 1 <= speedup.high:
+                yield f"{name} and {self.baseline} cannot be told apart"
+            elif speedup.typical > 1:
+                yield f"{name} is {speedup} as fast as {self.baseline}"
+            else:
+                inverse = Speedup(1 / speedup.typical, 1 / speedup.high, 1 / speedup.low)
+                yield f"{self.baseline} is {inverse} as fast as {name}"
+        yield from (f"{name} lost: {reason}" for name, reason in self.lost.items())
+
+    def _rows(self) -> Iterator[tuple[str, ...]]:
+        yield "", "Time", "Speed-up"
+        for name, time in self.times.items():
+            yield name, str(time), str(self.speedups.get(name, ""))
+
+    def _notes(self) -> Iterator[str]:
+        if self.seed is None:
+            yield "Outputs were not checked against the baseline's; pass inputs= for that."
+        else:
+            rounds = f"{self.checked_rounds:,} rounds"
+            yield f"Checked against {self.baseline} in {rounds} (seed={self.seed})."
+        yield from (f"warning: {text}" for text in self.warnings)
