@@ -20,10 +20,14 @@ install(EXPORT nvbench-targets NAMESPACE nvbench:: DESTINATION "${package_folder
 install(DIRECTORY nvbench_like/include/ nvbench_like/compat/nvbench "${PROJECT_BINARY_DIR}/include/"
   TYPE INCLUDE)
 
+# The build folder is a package too.
+export(EXPORT nvbench-targets NAMESPACE nvbench:: FILE nvbench-targets.cmake)
+configure_file(cmake/SmokeTest.cmake . COPYONLY)
+configure_file(cmake/on-ctest-gpu.sh . COPYONLY)
 write_basic_package_version_file(nvbench-config-version.cmake COMPATIBILITY SameMajorVersion)
-configure_file(cmake/nvbench-config.cmake.in package/nvbench-config.cmake @ONLY)
+configure_file(cmake/nvbench-config.cmake.in nvbench-config.cmake @ONLY)
 install(FILES
-  "${PROJECT_BINARY_DIR}/package/nvbench-config.cmake"
+  "${PROJECT_BINARY_DIR}/nvbench-config.cmake"
   "${PROJECT_BINARY_DIR}/nvbench-config-version.cmake"
   cmake/SmokeTest.cmake cmake/on-ctest-gpu.sh
   DESTINATION "${package_folder}")

@@ -1,11 +1,12 @@
 # Gives one of this project's own targets its language level and warnings.
 function(nvbench_own_target target)
   set(warnings -Wall -Wextra $<$<BOOL:${NVBench_ENABLE_WERROR}>:-Werror>)
+  set(is_nvcc $<COMPILE_LANG_AND_ID:CUDA,NVIDIA>)
   target_compile_features(${target} PRIVATE cxx_std_17 cuda_std_17)
   target_compile_options(${target} PRIVATE
-    "$<$<COMPILE_LANGUAGE:CXX>:${warnings}>"
-    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-Wall,-Wextra>"
-    "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${NVBench_ENABLE_WERROR}>>:-Werror=all-warnings>")
+    "$<$<OR:$<COMPILE_LANGUAGE:CXX>,$<COMPILE_LANG_AND_ID:CUDA,Clang>>:${warnings}>"
+    "$<${is_nvcc}:-Xcompiler=-Wall,-Wextra>"
+    "$<$<AND:${is_nvcc},$<BOOL:${NVBench_ENABLE_WERROR}>>:-Werror=all-warnings>")
 endfunction()
 
 # Lets a target include the library's internal headers, and what they include. The namespaces of fmt

@@ -29,6 +29,13 @@ nvbench_add_folders(-O2 core stats store gpu measure)
 nvbench_add_folders(-O1 analyse report bench run isolate cli plan app)
 set(nvbench_objects ${nvbench_objects} PARENT_SCOPE)
 target_compile_definitions(nvbench_gpu PRIVATE NVBENCH_CUPTI_DIR="${nvbench_cupti_folder}")
+# Our kernels are tiny, and an installed library must run on any GPU. The old PTX is for a Jetson,
+# which takes no other GPU's machine code.
+if(CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA")
+  set_target_properties(nvbench_gpu PROPERTIES CUDA_ARCHITECTURES all-major)
+  target_compile_options(nvbench_gpu PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--generate-code=arch=compute_75$<COMMA>code=compute_75>")
+endif()
 
 add_library(nvbench ${nvbench_objects})
 add_library(nvbench::nvbench ALIAS nvbench)

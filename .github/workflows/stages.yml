@@ -26,12 +26,15 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
       - if: inputs.nightly
-        run: scripts/test -m nightly
+        run: |
+          sudo apt-get update && sudo apt-get install --yes openmpi-bin libopenmpi-dev
+          scripts/test -m nightly
 
   plan:
     runs-on: ubuntu-24.04
     outputs:
       toolchains: ${{ steps.read.outputs.toolchains }}
+      native: ${{ steps.read.outputs.native }}
     steps:
       - uses: actions/checkout@v4
       - id: read
@@ -41,6 +44,8 @@ jobs:
           names=$(jq --compact-output --argjson nightly "$NIGHTLY" \
             '[.toolchains[] | select($nightly or .pull_request) | .name]' .ci/matrix.json)
           echo "toolchains=$names" >> "$GITHUB_OUTPUT"
+          native=$(jq --compact-output 'map(select(endswith("-aarch64") | not))' <<< "$names")
+          echo "native=$native" >> "$GITHUB_OUTPUT"
 
   build:
     needs: plan
@@ -57,6 +62,8 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
+      - if: endsWith(matrix.toolchain, '-aarch64')
+        run: sudo apt-get update && sudo apt-get install --yes g++-12-aarch64-linux-gnu qemu-user
       - run: scripts/matrix ${{ inputs.nightly && '--all' || '' }} "$TOOLCHAIN"
       # An artifact does not keep file modes, and tar does.
       - run: tar --create --gzip --file built.tar.gz --exclude CMakeFiles "build/$TOOLCHAIN"
@@ -75,7 +82,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        toolchain: ${{ fromJSON(needs.plan.outputs.toolchains) }}
+        toolchain: ${{ fromJSON(needs.plan.outputs.native) }}
     env:
       TOOLCHAIN: ${{ matrix.toolchain }}
     steps:

@@ -25,6 +25,9 @@ outputs::outputs(const request& wanted, const run_info& info, const run_plan& pl
       wants_markdown = true;
     } else {
       m_files.emplace_back(item);
+      if (item.destination == "stdout") {
+        m_stdout.emplace();
+      }
     }
   }
   if (wanted.quiet && !wants_markdown) {
@@ -53,6 +56,8 @@ journal_choice outputs::choose_journal(bool resume) const {
 bool outputs::has_audience() const { return !m_files.empty() || !m_display || std::cout; }
 
 std::vector<std::string> outputs::write_files(const run_record& run, bool spares_older) const {
+  const bool is_reserved = m_stdout.has_value();
+  m_stdout.reset();
   std::vector<std::string> problems;
   for (const report_file& file : m_files) {
     if (const std::string older = file.older_file(); spares_older && !older.empty()) {
@@ -64,6 +69,9 @@ std::vector<std::string> outputs::write_files(const run_record& run, bool spares
     } catch (const std::runtime_error& error) {
       problems.emplace_back(error.what());
     }
+  }
+  if (is_reserved) {
+    m_stdout.emplace();
   }
   return problems;
 }

@@ -2,11 +2,13 @@
 
 #include <fstream>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "nvbench_like/app/run_journal.hpp"
 #include "nvbench_like/report/console.hpp"
 #include "nvbench_like/report/report_file.hpp"
+#include "nvbench_like/store/reserved_stdout.hpp"
 
 namespace nvbench::internal {
 
@@ -32,6 +34,8 @@ public:
 
 private:
   std::vector<report_file> m_files;
+  /// For a report that programs read, except while the reports are written.
+  mutable std::optional<reserved_stdout> m_stdout;
   std::ofstream m_nowhere;
   std::unique_ptr<console> m_display;
 };

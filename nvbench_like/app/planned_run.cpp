@@ -8,7 +8,6 @@
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/exit_codes.hpp"
 #include "nvbench_like/core/messages.hpp"
-#include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/report/section.hpp"
 #include "nvbench_like/report/text.hpp"
 
@@ -19,20 +18,21 @@ namespace {
 /// The exit code that the states' statuses call for. It says why if that is not 0.
 int judge_states(const run_plan& plan, journal& results) {
   std::vector<std::size_t> failed;
-  std::size_t without_gpu = 0;
+  std::vector<std::size_t> without_gpu;
   for (std::size_t position = 0; position < plan.jobs.size(); ++position) {
     if (is_failure(results.status(position))) {
       failed.push_back(position);
     } else if (results.has(position) && results.status(position) == state_status::not_run) {
-      ++without_gpu;
+      without_gpu.push_back(position);
     }
   }
-  if (without_gpu > 0) {
-    print_error(fmt::format("{} did not run: {}. --allow-no-gpu skips such states",
-                            counted(without_gpu, "GPU state"), discover_gpus().problem));
+  if (!without_gpu.empty()) {
+    print_error(fmt::format("{} did not run. {} --allow-no-gpu skips such states",
+                            counted(without_gpu.size(), "GPU state"),
+                            results.read(without_gpu.front()).reason));
   }
   if (failed.empty()) {
-    return without_gpu > 0 ? exit_code::no_gpu : exit_code::success;
+    return without_gpu.empty() ? exit_code::success : exit_code::no_gpu;
   }
   print_error(fmt::format("{} of {} failed, first {}: {}", failed.size(),
                           counted(plan.jobs.size(), "state"), job_title(plan, failed.front()),
@@ -88,6 +88,11 @@ void planned_run::run(const std::vector<std::unique_ptr<benchmark_base>>& benchm
   }
   jobs.run(batch);
   jobs.finish();
+  m_states.clear();
+  for (const auto& benchmark : benchmarks) {
+    m_states.push_back(access::states(*benchmark) = std::make_shared<finished_states>(
+                           finished_states{m_record, m_states.size()}));
+  }
 }
 
 void planned_run::print_epilogue() {
@@ -106,15 +111,26 @@ state_result planned_run::result_of(std::size_t position) {
                         : "An earlier state left CUDA unusable, and no new process could go on.");
 }
 
+run_record planned_run::record() {
+  const auto ratios = std::make_shared<const speedups>(
+      m_plan, [this](std::size_t position) { return result_of(position); });
+  return {m_info, m_plan, [this, ratios](std::size_t position) {
+            const job& task = m_plan.jobs[position];
+            const std::size_t index = position - m_plan.benchmarks[task.benchmark].first_job;
+            const auto* lent = m_states.empty() ? nullptr : m_states[task.benchmark].get();
+            if (lent != nullptr && lent->loaded && index < lent->loaded->size()) {
+              return access::data_of((*lent->loaded)[index]).outcome;
+            }
+            state_result outcome = result_of(position);
+            ratios->add_to(position, outcome);
+            return outcome;
+          }};
+}
+
 int planned_run::report() {
   m_page.stage = shared_page::phase::reporting;
   m_page.is_replacement = false;  // A program may make another run after this one.
-  const speedups ratios{m_plan, [this](std::size_t position) { return result_of(position); }};
-  const run_record record{m_info, m_plan, [&](std::size_t position) {
-                            state_result outcome = result_of(position);
-                            ratios.add_to(position, outcome);
-                            return outcome;
-                          }};
+  const run_record record = this->record();
   const bool is_fruitless = !m_plan.jobs.empty() && !m_results.has_any_finished();
   const std::vector<std::string> problems = m_outputs.write_files(record, is_fruitless);
   const bool is_shown = m_outputs.show(record);

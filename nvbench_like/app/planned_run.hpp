@@ -22,6 +22,8 @@ public:
 
 private:
   state_result result_of(std::size_t position);
+  /// With speed-ups, and with what `main` has changed through `get_states()`.
+  run_record record();
 
   const request& m_wanted;
   run_info m_info;
@@ -30,6 +32,9 @@ private:
   outputs m_outputs;
   journal_choice m_choice;
   journal m_results;
+  std::vector<std::shared_ptr<finished_states>> m_states;  ///< By benchmark, once they have run.
+  std::shared_ptr<const std::function<run_record()>> m_record =
+      std::make_shared<std::function<run_record()>>([this] { return record(); });
   stop_signals m_signals{m_page.watch.stop_signal};
 };
 

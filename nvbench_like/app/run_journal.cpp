@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <fstream>
 #include <set>
 
 #include "nvbench_like/core/errors.hpp"
@@ -30,17 +31,59 @@ journal_header header_for(const journal_choice& choice, const run_info& info,
           fmt::format("[{}] {} ({} SMs)", device.id, device.name, device.number_of_sms));
     }
   }
+  std::map<std::string, std::string> labels;
+  for (const auto& [name, value] : info.labels) {
+    labels[valid_utf8(name)] = valid_utf8(value);
+  }
   return {journal_format,
           info.build,
           hex_text(states.value()),
           models.empty() ? "no GPU" : fmt::to_string(fmt::join(models, ", ")),
           info.time,
           plan.jobs.size(),
-          choice.keeps_all_samples};
+          choice.keeps_all_samples,
+          labels};
 }
 
 std::filesystem::path set_aside_path(const journal_choice& choice) {
   return std::filesystem::path{choice.path}.concat(".old");
+}
+
+std::size_t count_lines(line_file& file) {
+  std::size_t lines = 0;
+  file.scan([&](auto&&...) { ++lines; });
+  return lines;
+}
+
+bool is_fuller(const std::filesystem::path& path, line_file& other) {
+  if (!std::filesystem::exists(path)) {
+    return false;
+  }
+  line_file file{path};
+  return count_lines(file) > count_lines(other);
+}
+
+bool is_of_plan(const std::filesystem::path& path, const std::string& plan) {
+  std::ifstream file{path};
+  std::string line;
+  const auto header = std::getline(file, line) ? parse_header(line) : std::nullopt;
+  return header && header->plan == plan;
+}
+
+/// A report has one set of labels for all its states.
+void check_same_labels(const journal_header& earlier, const journal_header& now) {
+  const auto text_of = [](const journal_header& run, const std::string& name) {
+    const auto found = run.labels.find(name);
+    return found == run.labels.end() ? "absent" : "'" + printable(found->second) + "'";
+  };
+  for (const journal_header* side : {&earlier, &now}) {
+    for (const auto& label : side->labels) {
+      if (const std::string& name = label.first; text_of(earlier, name) != text_of(now, name)) {
+        throw usage_error{fmt::format("its label '{}' is {}, not {}", printable(name),
+                                      text_of(earlier, name), text_of(now, name))};
+      }
+    }
+  }
 }
 
 std::unique_ptr<line_file> open_lines(const journal_choice& choice, const shared_page& page) {
@@ -52,12 +95,15 @@ std::unique_ptr<line_file> open_lines(const journal_choice& choice, const shared
     return file;
   }
   // A forgotten --resume must not cost the hours that the earlier run took.
-  std::filesystem::rename(choice.path, set_aside_path(choice));
+  if (!is_fuller(set_aside_path(choice), *file)) {
+    std::filesystem::rename(choice.path, set_aside_path(choice));
+    file = std::make_unique<line_file>(choice.path);
+  }
   print_note(fmt::format(
       "starting over. To continue the unfinished earlier run instead, stop this one, rename '{}' "
       "to '{}' and add --resume",
       set_aside_path(choice).string(), choice.path.filename().string()));
-  return std::make_unique<line_file>(choice.path);
+  return file;
 }
 
 std::optional<journal_header> take_over(journal& results, const journal_header& header) {
@@ -73,6 +119,7 @@ std::optional<journal_header> resume_earlier_run(journal& results, const journal
   std::optional<journal_header> earlier;
   try {
     earlier = results.resume(header);
+    check_same_labels(earlier.value_or(header), header);
   } catch (const usage_error& error) {
     throw usage_error{fmt::format("cannot resume from '{}': {}. Leave out --resume to start over",
                                   path, error.what())};
@@ -116,7 +163,9 @@ void close_journal(const journal_choice& choice, const journal& results, bool ar
   }
   if (missing == 0 && are_reports_written) {
     std::error_code ignored;
-    std::filesystem::remove(set_aside_path(choice), ignored);
+    if (is_of_plan(set_aside_path(choice), results.plan_id())) {
+      std::filesystem::remove(set_aside_path(choice), ignored);
+    }
     std::filesystem::remove(choice.path, ignored);
   } else {
     print_note(fmt::format(

@@ -7,6 +7,7 @@
 #include "nvbench_like/core/benchmark_spec.hpp"
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/setting_fields.hpp"
+#include "nvbench_like/gpu/discovery.hpp"
 
 namespace nvbench {
 namespace {
@@ -29,11 +30,14 @@ axis_base make_type_axis(const std::vector<internal::type_label>& labels, std::s
 internal::generator_family::generator_family(
     void* owned_source, void (*destroy_source)(void*),
     std::initializer_list<std::initializer_list<type_label>> labels,
-    std::initializer_list<generator_ops> ops, cudaError_t (*take_error)())
+    std::initializer_list<generator_ops> ops, cudaError_t (*take_error)(),
+    std::initializer_list<int> architectures)
     : source{owned_source, destroy_source},
       type_axes(labels.begin(), labels.end()),
       combinations{ops},
-      take_launch_error{take_error} {}
+      take_launch_error{take_error} {
+  note_architectures(architectures);
+}
 
 internal::generator_family::generator_family(const generator_family&) = default;
 internal::generator_family::generator_family(generator_family&&) noexcept = default;

@@ -28,7 +28,9 @@ void add_amount_column(internal::state_data& data, const std::string& family,
 }  // namespace
 
 void state::add_element_count(std::size_t elements, const std::string& column) {
-  m_data->inputs.work.size.elements += elements;
+  // After `exec`, a name is a way to get a column, and the number is mostly a rate already.
+  const bool is_work = column.empty() || m_data->inputs.execs == 0;
+  (is_work ? m_data->inputs.work.size.elements : m_data->unrated_elements) += elements;
   add_amount_column(*m_data, "element_count", column, "", elements);
 }
 
@@ -66,7 +68,7 @@ void state::add_counter(const std::string& name, float64_t amount, const std::st
 }
 
 void state::set_element_count(std::size_t elements) {
-  m_data->inputs.work.size.elements = 0;
+  m_data->inputs.work.size.elements = m_data->unrated_elements = 0;
   add_element_count(elements);
 }
 
@@ -75,7 +77,9 @@ void state::set_global_memory_rw_bytes(std::size_t bytes) {
   add_global_memory_reads(bytes);
 }
 
-std::size_t state::get_element_count() const { return m_data->inputs.work.size.elements; }
+std::size_t state::get_element_count() const {
+  return m_data->inputs.work.size.elements + m_data->unrated_elements;
+}
 
 std::size_t state::get_global_memory_rw_bytes() const { return m_data->inputs.work.size.bytes; }
 
@@ -110,6 +114,9 @@ const summary& state::get_summary(std::string_view tag) const {
   if (const summary* found = internal::find_summary(get_summaries(), stand_in);
       found && !stand_in.empty()) {
     return *found;
+  }
+  if (m_data->outcome.status == internal::state_status::skipped) {
+    throw internal::never_measured{fmt::format("a skipped state has no summary '{}'", tag)};
   }
   throw usage_error{
       fmt::format("no summary has the tag or name '{}'{}", tag, internal::suggest(tag, tags))};

@@ -1,7 +1,9 @@
 #include "nvbench_like/core/host_machine.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
+#include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -73,7 +75,13 @@ int hash_executable(dl_phdr_info* image, std::size_t /*size*/, void* into) {
 
 }  // namespace
 
-std::string host_cpu_name() { return proc_field("/proc/cpuinfo", "model name"); }
+std::string host_cpu_name(const char* cpuinfo) {
+  // On Arm the name is missing, or is only that of the instruction set.
+  const std::string part = proc_field(cpuinfo, "CPU part");
+  return part.empty()
+             ? proc_field(cpuinfo, "model name")
+             : "Arm implementer " + proc_field(cpuinfo, "CPU implementer") + " part " + part;
+}
 
 std::size_t host_cache_bytes() {
   constexpr std::size_t guess = std::size_t{64} << 20U;
@@ -99,6 +107,17 @@ std::vector<std::string> original_arguments() {
 bool is_under_debugger() {
   const std::string tracer = proc_field("/proc/self/status", "TracerPid");
   return !tracer.empty() && tracer != "0";
+}
+
+bool is_part_of_program(const void* object) {
+  const auto image_of = [](const void* address) {
+    Dl_info found{};
+    return dladdr(address, &found) != 0 ? found.dli_fbase : nullptr;
+  };
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as integers.
+  const auto* entry = reinterpret_cast<const void*>(getauxval(AT_ENTRY));
+  return image_of(object) == image_of(entry) ||
+         image_of(object) == image_of(dlsym(dlopen(nullptr, RTLD_LAZY), "main"));
 }
 
 int private_descriptor(int file) {

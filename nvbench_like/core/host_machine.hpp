@@ -7,7 +7,7 @@
 /// What Linux says of this machine and this process.
 namespace nvbench::internal {
 
-std::string host_cpu_name();
+std::string host_cpu_name(const char* cpuinfo = "/proc/cpuinfo");
 
 /// The size of the last-level cache, or a generous guess where the system does not say.
 std::size_t host_cache_bytes();
@@ -22,6 +22,9 @@ bool is_under_debugger();
 
 /// How long this thread has waited for a processor so far; 0 where the kernel does not say.
 double seconds_descheduled();
+
+/// Whether a static object lies in the executable, or in the library that gives it its `main`.
+bool is_part_of_program(const void* object);
 
 /// Exchanges a descriptor for one that closes on exec and is above 2, where it could be taken for a
 /// standard stream that was closed. -1 stays -1.

@@ -25,6 +25,11 @@ public:
     return rate < fastest_plausible ? rate : 0;
   }
 
+  /// Between the two points, by the device's own timer.
+  [[nodiscard]] double nanoseconds() const {
+    return static_cast<double>(readings()[1].nanoseconds - readings()[0].nanoseconds);
+  }
+
 private:
   [[nodiscard]] clock_reading* readings() const {
     return static_cast<clock_reading*>(m_memory.get());

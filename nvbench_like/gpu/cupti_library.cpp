@@ -43,6 +43,16 @@ const shared_library& driver_library() {
   return library;
 }
 
+std::string describe_cupti() {
+  std::uint32_t version = 0;
+  if (auto* get = cupti_library().find<decltype(cuptiGetVersion)>("cuptiGetVersion")) {
+    get(&version);
+  }
+  return fmt::format("CUPTI {} in '{}'",
+                     version == 0 ? "of unknown version" : fmt::format("version {}", version),
+                     cupti_library().folder_of("cuptiSubscribe"));
+}
+
 const char* cupti_remedy(CUptiResult result) {
   switch (static_cast<int>(result)) {
     case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
@@ -97,19 +107,22 @@ untyped_function* find_cupti_function(const char* name) {
     return function;
   }
   throw unavailable_error{
-      fmt::format("The CUPTI in '{}' is too old to have {}. Put a newer one first in "
-                  "LD_LIBRARY_PATH.",
-                  cupti_library().folder_of("cuptiSubscribe"), name)};
+      fmt::format("{} is too old to have {}. Put a newer one first in LD_LIBRARY_PATH.",
+                  describe_cupti(), name)};
 }
 
 void check_cupti(CUptiResult result, const char* function) {
   if (result == CUPTI_SUCCESS) {
     return;
   }
+  if (result == CUPTI_ERROR_UNKNOWN) {
+    driver_library();  // Since 13.3, that is the answer to every call without a driver.
+  }
   const char* name = nullptr;
   NVBENCH_CUPTI(cuptiGetResultString)(result, &name);
-  throw unavailable_error{fmt::format("{} ({} gave {}, code {})", cupti_remedy(result), function,
-                                      name ? name : "an error", static_cast<int>(result))};
+  throw unavailable_error{fmt::format("{} ({} gave {}, code {}; {})", cupti_remedy(result),
+                                      function, name ? name : "an error", static_cast<int>(result),
+                                      describe_cupti())};
 }
 
 void load_counter_libraries() {

@@ -38,8 +38,10 @@ namespace nvbench::internal {
 #define NVBENCH_CUPTI_CALL(name, ...) \
   ::nvbench::internal::check_cupti(NVBENCH_CUPTI(name)(__VA_ARGS__), #name)
 
-/// A zeroed parameter block that states its size.
-#define NVBENCH_CUPTI_PARAMS(type) ::nvbench::internal::sized_params<type>(type##_STRUCT_SIZE)
+/// A zeroed parameter block that states its size up to the field `last`. Blocks grow, and a CUPTI
+/// that is older than the headers refuses their full size.
+#define NVBENCH_CUPTI_PARAMS(type, last) \
+  ::nvbench::internal::sized_params<type>(offsetof(type, last) + sizeof(decltype(type::last)))
 
 namespace nvbench::internal {
 

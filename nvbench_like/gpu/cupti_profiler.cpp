@@ -43,30 +43,31 @@ CUptiResult obstacle_in(const CUpti_Profiler_DeviceSupported_Params& support) {
 
 profiler_interface::profiler_interface() {
   load_counter_libraries();
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_Profiler_Initialize_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_Profiler_Initialize_Params, pPriv);
   NVBENCH_CUPTI_CALL(cuptiProfilerInitialize, &params);
 }
 
 profiler_interface::~profiler_interface() {
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_Profiler_DeInitialize_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_Profiler_DeInitialize_Params, pPriv);
   NVBENCH_CUPTI(cuptiProfilerDeInitialize)(&params);
 }
 
 chip_model profiler_interface::identify(int device) const {
   synchronize_device();  // Also makes the device's context current on this thread.
 
-  auto support = NVBENCH_CUPTI_PARAMS(CUpti_Profiler_DeviceSupported_Params);
+  auto support = NVBENCH_CUPTI_PARAMS(CUpti_Profiler_DeviceSupported_Params, api);
   support.cuDevice = device;
   support.api = CUPTI_PROFILER_RANGE_PROFILING;
   NVBENCH_CUPTI_CALL(cuptiProfilerDeviceSupported, &support);
   check_cupti(obstacle_in(support), "cuptiProfilerDeviceSupported");
 
-  auto name = NVBENCH_CUPTI_PARAMS(CUpti_Device_GetChipName_Params);
+  auto name = NVBENCH_CUPTI_PARAMS(CUpti_Device_GetChipName_Params, pChipName);
   name.deviceIndex = static_cast<std::size_t>(device);
   NVBENCH_CUPTI_CALL(cuptiDeviceGetChipName, &name);
   chip_model chip{name.pChipName != nullptr ? name.pChipName : "", {}};
 
-  auto counters = NVBENCH_CUPTI_PARAMS(CUpti_Profiler_GetCounterAvailability_Params);
+  auto counters =
+      NVBENCH_CUPTI_PARAMS(CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage);
   counters.ctx = current_context();
   NVBENCH_CUPTI_CALL(cuptiProfilerGetCounterAvailability, &counters);
   chip.availability.resize(counters.counterAvailabilityImageSize);
@@ -79,7 +80,7 @@ range_profiler::range_profiler() {
   for (std::size_t i = 0; i < most_counted_ranges; ++i) {
     m_range_names.push_back(fmt::format("piece{}", i));
   }
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_Enable_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_Enable_Params, pRangeProfilerObject);
   params.ctx = current_context();
   NVBENCH_CUPTI_CALL(cuptiRangeProfilerEnable, &params);
   m_object = params.pRangeProfilerObject;
@@ -92,7 +93,7 @@ range_profiler::~range_profiler() {
   if (bool is_last_pass = false; m_is_started) {
     stop(is_last_pass);
   }
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_Disable_Params, pRangeProfilerObject);
   params.pRangeProfilerObject = m_object;
   NVBENCH_CUPTI(cuptiRangeProfilerDisable)(&params);
 }
@@ -125,7 +126,7 @@ std::size_t range_profiler::collect(const counter_schedule& schedule,
 
 void range_profiler::allocate(const std::vector<std::string>& metrics) {
   std::vector<const char*> names = c_strings(metrics);
-  auto size = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params);
+  auto size = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataSize_Params, counterDataSize);
   size.pRangeProfilerObject = m_object;
   size.pMetricNames = names.data();
   size.numMetrics = names.size();
@@ -134,7 +135,8 @@ void range_profiler::allocate(const std::vector<std::string>& metrics) {
   NVBENCH_CUPTI_CALL(cuptiRangeProfilerGetCounterDataSize, &size);
   m_counter_data.resize(size.counterDataSize);
 
-  auto image = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params);
+  auto image =
+      NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_CounterDataImage_Initialize_Params, pCounterData);
   image.pRangeProfilerObject = m_object;
   image.counterDataSize = m_counter_data.size();
   image.pCounterData = m_counter_data.data();
@@ -142,7 +144,7 @@ void range_profiler::allocate(const std::vector<std::string>& metrics) {
 }
 
 void range_profiler::configure() {
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_SetConfig_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_SetConfig_Params, targetNestingLevel);
   params.pRangeProfilerObject = m_object;
   params.configSize = m_config.size();
   params.pConfig = m_config.data();
@@ -159,7 +161,7 @@ void range_profiler::configure() {
 }
 
 bool range_profiler::run_pass(const std::function<void(const counted_region&)>& replay) {
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_Start_Params, pRangeProfilerObject);
   params.pRangeProfilerObject = m_object;
   NVBENCH_CUPTI_CALL(cuptiRangeProfilerStart, &params);
   m_is_started = true;
@@ -182,7 +184,7 @@ void range_profiler::open_range() {
                     most_counted_ranges)};
   }
   synchronize_device();
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PushRange_Params, pRangeName);
   params.pRangeProfilerObject = m_object;
   params.pRangeName = m_range_names[m_ranges_in_pass++].c_str();
   NVBENCH_CUPTI_CALL(cuptiRangeProfilerPushRange, &params);
@@ -198,14 +200,14 @@ void range_profiler::close_range() {
 
 CUptiResult range_profiler::pop_range() {
   m_is_in_range = false;
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_PopRange_Params, pRangeProfilerObject);
   params.pRangeProfilerObject = m_object;
   return NVBENCH_CUPTI(cuptiRangeProfilerPopRange)(&params);
 }
 
 CUptiResult range_profiler::stop(bool& is_last_pass) {
   m_is_started = false;
-  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params);
+  auto params = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_Stop_Params, isAllPassSubmitted);
   params.pRangeProfilerObject = m_object;
   const CUptiResult result = NVBENCH_CUPTI(cuptiRangeProfilerStop)(&params);
   is_last_pass = params.isAllPassSubmitted != 0;
@@ -213,11 +215,11 @@ CUptiResult range_profiler::stop(bool& is_last_pass) {
 }
 
 std::size_t range_profiler::decode() {
-  auto decoded = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params);
+  auto decoded = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_DecodeData_Params, numOfRangeDropped);
   decoded.pRangeProfilerObject = m_object;
   NVBENCH_CUPTI_CALL(cuptiRangeProfilerDecodeData, &decoded);
 
-  auto info = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params);
+  auto info = NVBENCH_CUPTI_PARAMS(CUpti_RangeProfiler_GetCounterDataInfo_Params, numTotalRanges);
   info.pCounterDataImage = m_counter_data.data();
   info.counterDataImageSize = m_counter_data.size();
   NVBENCH_CUPTI_CALL(cuptiRangeProfilerGetCounterDataInfo, &info);

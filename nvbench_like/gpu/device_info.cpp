@@ -35,7 +35,8 @@ std::size_t device_info::get_global_memory_bus_peak_clock_rate() const {
 }
 
 std::size_t device_info::get_global_memory_bus_bandwidth() const {
-  return m_record->global_memory_bus_bandwidth;
+  // Also for an integrated GPU, whose record has none: benchmarks divide by this.
+  return 2 * get_global_memory_bus_peak_clock_rate() * m_record->global_memory_bus_width / 8;
 }
 
 std::size_t device_info::get_l2_cache_size() const { return m_record->l2_cache_size; }

@@ -3,8 +3,10 @@
 #include <cuda.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <set>
+
 #include "nvbench_like/gpu/cuda_error.hpp"
-#include "nvbench_like/gpu/kernels.hpp"
 #include "nvbench_like/gpu/runtime.hpp"
 
 namespace nvbench::internal {
@@ -46,13 +48,30 @@ int64_t kilohertz_attribute(cudaDeviceAttr attribute, int id) {
   return int64_t{value} * 1000;
 }
 
+std::set<std::vector<int>>& noted_architectures() {
+  static std::set<std::vector<int>> lists;
+  return lists;
+}
+
+int oldest_code_for(int sm_version) {
+  int oldest = sm_version;
+  for (const std::vector<int>& architectures : noted_architectures()) {
+    int best = 0;
+    for (const int architecture : architectures) {
+      best = architecture <= sm_version ? std::max(best, architecture) : best;
+    }
+    oldest = best == 0 ? oldest : std::min(oldest, best);
+  }
+  return oldest;
+}
+
 device_record make_record(int id, const cudaDeviceProp& properties) {
   device_record record;
   record.id = id;
   record.name = properties.name;
   record.uuid = uuid_text(properties.uuid);
   record.sm_version = properties.major * 100 + properties.minor * 10;
-  record.ptx_version = compiled_architecture(record.sm_version);
+  record.ptx_version = oldest_code_for(record.sm_version);
   record.sm_default_clock_rate = kilohertz_attribute(cudaDevAttrClockRate, id);
   record.number_of_sms = properties.multiProcessorCount;
   record.max_blocks_per_sm = properties.maxBlocksPerMultiProcessor;
@@ -63,8 +82,11 @@ device_record make_record(int id, const cudaDeviceProp& properties) {
   record.global_memory_size = static_cast<int64_t>(properties.totalGlobalMem);
   record.global_memory_bus_peak_clock_rate = kilohertz_attribute(cudaDevAttrMemoryClockRate, id);
   record.global_memory_bus_width = properties.memoryBusWidth;
-  record.global_memory_bus_bandwidth =
-      2 * record.global_memory_bus_peak_clock_rate * record.global_memory_bus_width / 8;
+  // From an integrated GPU's clock and width, this gives anything from half to twice the truth.
+  if (properties.integrated == 0) {
+    record.global_memory_bus_bandwidth =
+        2 * record.global_memory_bus_peak_clock_rate * record.global_memory_bus_width / 8;
+  }
   record.l2_cache_size = properties.l2CacheSize;
   record.shared_memory_per_sm = static_cast<int64_t>(properties.sharedMemPerMultiprocessor);
   record.shared_memory_per_block = static_cast<int64_t>(properties.sharedMemPerBlock);
@@ -139,6 +161,26 @@ const visible_gpus& discover_gpus() {
 }
 
 const visible_gpus& gpus_discovered_so_far() { return discovered(); }
+
+std::string why_unavailable(int id) {
+  const cudaError_t status = cudaSetDevice(id);
+  if (tolerate(status) || status != cudaErrorDevicesUnavailable) {
+    return {};
+  }
+  int mode = cudaComputeModeDefault;
+  tolerate(cudaDeviceGetAttribute(&mode, cudaDevAttrComputeMode, id));
+  return fmt::format("device {} is {} (see nvidia-smi)", id,
+                     mode == cudaComputeModeProhibited ? "in the compute mode 'prohibited'"
+                     : mode == cudaComputeModeDefault  ? "busy or unavailable"
+                                                       : "exclusive, and another process has it");
+}
+
+void note_architectures(const std::vector<int>& architectures) {
+  noted_architectures().insert(architectures);
+  for (device_record& record : discovered().records) {
+    record.ptx_version = oldest_code_for(record.sm_version);
+  }
+}
 
 std::string toolkit_version() { return cuda_version_text(CUDART_VERSION); }
 

@@ -27,6 +27,13 @@ const visible_gpus& gpus_discovered_so_far();
 /// Waits for every GPU that this process has used. It starts none of the others.
 void synchronize_all_devices();
 
+/// Why a visible device refuses this process a context, or empty. It makes the device current.
+std::string why_unavailable(int id);
+
+/// Takes what one file of benchmarks was compiled for, as in __CUDA_ARCH_LIST__. A device's
+/// `ptx_version` is the oldest code that any such file has to run on it.
+void note_architectures(const std::vector<int>& architectures);
+
 /// The version of the CUDA headers that the library was built with.
 std::string toolkit_version();
 

@@ -1,7 +1,5 @@
 #include "nvbench_like/gpu/kernels.hpp"
 
-#include <initializer_list>
-
 #include "nvbench_like/gpu/cuda_error.hpp"
 
 namespace nvbench::internal {
@@ -80,16 +78,6 @@ bool is_own_kernel(std::string_view demangled_name) {
 
 bool is_clock_reading(std::string_view demangled_name) {
   return demangled_name.rfind("nvbench::internal::read_clocks", 0) == 0;
-}
-
-int compiled_architecture(int sm_version) {
-  int newest = 0;
-#ifdef __CUDA_ARCH_LIST__
-  for (const int architecture : {__CUDA_ARCH_LIST__}) {
-    newest = architecture <= sm_version ? architecture : newest;
-  }
-#endif
-  return newest == 0 ? sm_version : newest;
 }
 
 }  // namespace nvbench::internal

@@ -27,7 +27,4 @@ void launch_eviction(cudaStream_t stream, void* buffer, std::size_t bytes, int n
 bool is_own_kernel(std::string_view demangled_name);
 bool is_clock_reading(std::string_view demangled_name);
 
-/// The newest architecture that these kernels were compiled for and that the device can run.
-int compiled_architecture(int sm_version);
-
 }  // namespace nvbench::internal

@@ -35,6 +35,9 @@ struct counter_schedule {
   std::size_t passes = 0;
 };
 
+/// CUDA 12's CUPTI knows no metric without a suffix, even when asked for its suffixes.
+const char* usual_suffix(metric_kind kind);
+
 std::vector<std::string> supported_chips();
 
 /// The form in which CUPTI takes names. It points into `names`.

@@ -39,13 +39,6 @@ std::optional<std::string> name_on_chip(const chip_model& chip, const std::strin
   return other && can_schedule(chip, {*other}) ? other : std::nullopt;
 }
 
-const char* usual_suffix(metric_kind kind) {
-  if (kind == metric_kind::throughput) {
-    return ".avg.pct_of_peak_sustained_elapsed";
-  }
-  return kind == metric_kind::counter ? ".sum" : ".pct";
-}
-
 std::string explain_suffix(const metric_host& host, const base_metric& base,
                            const std::string& stem, const std::string& suffix) {
   if (suffix.empty()) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -41,6 +42,22 @@ std::string name_throttle_reasons(unsigned long long bits) {
     }
   }
   return names;
+}
+
+/// Absent if it is refused. A kind of process that this GPU or driver cannot have has none.
+std::optional<std::vector<nvml::process_info>> list_processes(const char* function, void* device) {
+  unsigned count = 0;
+  std::vector<nvml::process_info> processes;
+  nvml::status code = nvml::insufficient_size;
+  for (int attempt = 0; attempt < 3 && code == nvml::insufficient_size; ++attempt) {
+    processes.resize(count += 16);  // Room for those that start meanwhile.
+    code = nvml::call(function, device, &count, processes.data());
+  }
+  if (code != nvml::success && code != nvml::not_supported && code != nvml::function_not_found) {
+    return std::nullopt;
+  }
+  processes.resize(code == nvml::success ? count : 0);
+  return processes;
 }
 
 struct control_outcome {
@@ -92,7 +109,8 @@ const char* control_remedy(nvml::status code) {
 
 }  // namespace
 
-gpu_monitor::gpu_monitor(const device_record& device) : m_handle{nvml::find_device(device.uuid)} {}
+gpu_monitor::gpu_monitor(const device_record& device)
+    : m_handle{nvml::find_device(device.uuid)}, m_instance{nvml::find_instance(device.uuid)} {}
 
 gpu_conditions gpu_monitor::conditions() const {
   const auto clock = [this](int which) {
@@ -105,7 +123,7 @@ gpu_conditions gpu_monitor::conditions() const {
   return {
       clock(nvml::sm_clock), clock(nvml::memory_clock),
       scaled_reading(ask_nvml<unsigned>("nvmlDeviceGetTemperature", m_handle, nvml::die_sensor), 1),
-      name_throttle_reasons(reasons.value_or(0))};
+      name_throttle_reasons(reasons.value_or(0)), reasons.has_value()};
 }
 
 /// They are counted and not matched by id, which in a container is the host's.
@@ -113,18 +131,21 @@ std::optional<int> gpu_monitor::other_processes() const {
   if (m_handle == nullptr) {
     return std::nullopt;
   }
-  unsigned count = 0;
-  nvml::status code = nvml::insufficient_size;
-  for (int attempt = 0; attempt < 3 && code == nvml::insufficient_size; ++attempt) {
-    count += 16;  // Room for those that start meanwhile.
-    std::vector<nvml::process_info> processes(count);
-    code =
-        nvml::call("nvmlDeviceGetComputeRunningProcesses_v3", m_handle, &count, processes.data());
+  const auto compute = list_processes("nvmlDeviceGetComputeRunningProcesses_v3", m_instance);
+  const auto graphics = list_processes("nvmlDeviceGetGraphicsRunningProcesses_v3", m_instance);
+  const auto clients = list_processes("nvmlDeviceGetMPSComputeRunningProcesses_v3", m_instance);
+  if (!compute || !graphics || !clients || (compute->empty() && clients->empty())) {
+    return std::nullopt;  // Lists that lack even this process say nothing of others.
   }
-  if (code != nvml::success) {
-    return std::nullopt;
+  int count = 0;
+  std::set<unsigned> seen;
+  for (const auto* list : {&*compute, &*graphics, &*clients}) {
+    for (const nvml::process_info& process : *list) {
+      count += process.pid == 0 || seen.insert(process.pid).second ? 1 : 0;
+    }
   }
-  return std::max(static_cast<int>(count) - 1, 0);
+  const int mps_servers = clients->empty() || compute->empty() ? 0 : 1;
+  return std::max(count - 1 - mps_servers, 0);
 }
 
 std::optional<double> gpu_monitor::energy() const {

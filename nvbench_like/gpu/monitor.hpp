@@ -15,6 +15,7 @@ struct gpu_conditions {
   std::optional<double> temperature;  ///< Degrees Celsius.
   /// Why the clock is held down, such as "power cap, thermal"; empty if it is not, or only idle.
   std::string throttle_reasons;
+  bool knows_reasons = false;
 };
 
 /// One GPU as NVML sees it. Where NVML does not load, it reports nothing and never throws.
@@ -23,13 +24,16 @@ public:
   explicit gpu_monitor(const device_record& device);
 
   [[nodiscard]] gpu_conditions conditions() const;
-  /// Compute processes besides this one.
+  /// Compute, graphics and MPS processes besides this one, on this GPU or MIG instance. Absent if
+  /// they cannot be seen. This process must have a context there.
   [[nodiscard]] std::optional<int> other_processes() const;
+  [[nodiscard]] bool is_mig_instance() const { return m_instance != m_handle; }
   /// Joules since the driver was loaded. The counter moves about ten times a second.
   [[nodiscard]] std::optional<double> energy() const;
 
 private:
   void* m_handle = nullptr;
+  void* m_instance = nullptr;
 };
 
 /// Changes a setting of the GPU that outlives the process, and says what it did. Throws

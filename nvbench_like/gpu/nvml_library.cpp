@@ -48,10 +48,18 @@ std::string describe(status code) {
   return fmt::format("{}, code {}", text == nullptr ? "an error" : text(code), code);
 }
 
-void* find_device(const std::string& uuid) {
+void* find_instance(const std::string& uuid) {
   void* handle = nullptr;
   if (call("nvmlDeviceGetHandleByUUID", ("GPU-" + uuid).c_str(), &handle) != success &&
       call("nvmlDeviceGetHandleByUUID", ("MIG-" + uuid).c_str(), &handle) != success) {
+    return nullptr;
+  }
+  return handle;
+}
+
+void* find_device(const std::string& uuid) {
+  void* handle = find_instance(uuid);
+  if (handle == nullptr) {
     return nullptr;
   }
   void* parent = nullptr;

@@ -44,7 +44,10 @@ status call(const char* name, Arguments... arguments) {
 
 std::string describe(status code);
 
-/// The handle of the GPU with this UUID, or of the GPU that holds this MIG instance; else null.
+/// The handle of the GPU or MIG instance with this UUID, or null.
+void* find_instance(const std::string& uuid);
+
+/// The same, but for a MIG instance that of its GPU.
 void* find_device(const std::string& uuid);
 
 }  // namespace nvbench::internal::nvml

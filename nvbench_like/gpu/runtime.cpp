@@ -32,6 +32,11 @@ bool has_sticky_error() {
   return !tolerate(cudaDeviceSynchronize());
 }
 
+unsigned long long context_id() noexcept {
+  unsigned long long id = 0;  // Each context has its own legacy stream, and no id is given twice.
+  return tolerate(cudaStreamGetId(cudaStreamLegacy, &id)) ? id + 1 : 0;
+}
+
 void reset_device() noexcept { tolerate(cudaDeviceReset()); }
 
 std::size_t device_memory_in_use() {

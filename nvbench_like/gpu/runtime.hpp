@@ -21,6 +21,9 @@ cudaError_t take_last_error();
 /// Whether an error has made CUDA unusable in this process.
 bool has_sticky_error();
 
+/// Changes when the current device is reset. It is 0 if CUDA is unusable.
+unsigned long long context_id() noexcept;
+
 /// Destroys the context of the current device.
 void reset_device() noexcept;
 

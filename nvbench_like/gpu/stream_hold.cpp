@@ -1,5 +1,7 @@
 #include "nvbench_like/gpu/stream_hold.hpp"
 
+#include <cstdlib>
+
 #include "nvbench_like/gpu/kernels.hpp"
 
 namespace nvbench::internal {
@@ -19,13 +21,18 @@ stream_hold::~stream_hold() {
   m_watchdog.join();
 }
 
+bool stream_hold::is_possible() {
+  const char* blocking = std::getenv("CUDA_LAUNCH_BLOCKING");
+  return blocking == nullptr || std::strtol(blocking, nullptr, 10) == 0;
+}
+
 void stream_hold::set_release(std::int32_t value) {
   __atomic_store_n(&m_flags->release, value, __ATOMIC_SEQ_CST);
 }
 
 void stream_hold::close(cudaStream_t stream, double hold_timeout, double device_timeout) {
   {
-    // Armed before the launch, which itself blocks under CUDA_LAUNCH_BLOCKING.
+    // Armed before the launch, which a debugger or profiler may make wait.
     const std::lock_guard lock{m_mutex};
     m_flags->timed_out = 0;
     set_release(0);

@@ -21,6 +21,9 @@ public:
   stream_hold(const stream_hold&) = delete;
   stream_hold& operator=(const stream_hold&) = delete;
 
+  /// False under CUDA_LAUNCH_BLOCKING, where the launch of a hold waits for its own end.
+  static bool is_possible();
+
   /// The stream of the hold before must have been synchronised. The watchdog opens this one after
   /// `hold_timeout` seconds, and the device gives up after `device_timeout`, if that is positive.
   void close(cudaStream_t stream, double hold_timeout, double device_timeout);

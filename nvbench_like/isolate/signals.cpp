@@ -1,11 +1,15 @@
 #include "nvbench_like/isolate/signals.hpp"
 
+#include <unistd.h>
+
 #include "nvbench_like/core/cpu_timer.hpp"
 
 namespace nvbench::internal {
 namespace {
 
 std::atomic<std::atomic<int>*> signal_target{nullptr};
+std::atomic<const stop_signals*> active_handlers{nullptr};
+std::atomic<pid_t> handling_process{0};
 std::atomic<int64_t> first_signal_time{0};
 std::atomic<bool> was_ctrl_c_typed{false};
 
@@ -14,8 +18,21 @@ void die_of(int number) {
   std::raise(number);
 }
 
+/// A child that a benchmark forked has these handlers too, but its signals are not the run's.
+bool hand_back_in_child(int number) {
+  const bool is_child = getpid() != handling_process;
+  if (is_child) {
+    active_handlers.load()->restore();
+    std::raise(number);
+  }
+  return is_child;
+}
+
 void note_signal(int number, siginfo_t* origin, void* /*context*/) {
   constexpr double same_request = 2;
+  if (hand_back_in_child(number)) {
+    return;
+  }
   if (number == SIGINT && origin->si_code == SI_KERNEL) {
     was_ctrl_c_typed = true;
   }
@@ -27,12 +44,16 @@ void note_signal(int number, siginfo_t* origin, void* /*context*/) {
   }
 }
 
-void do_nothing(int /*number*/, siginfo_t* /*origin*/, void* /*context*/) {}
+void ignore_signal(int number, siginfo_t* /*origin*/, void* /*context*/) {
+  hand_back_in_child(number);
+}
 
 }  // namespace
 
 stop_signals::stop_signals(std::atomic<int>& received) {
   signal_target = &received;
+  active_handlers = this;
+  handling_process = getpid();
   first_signal_time = 0;
   replace(SIGINT, note_signal);
   replace(SIGTERM, note_signal);
@@ -43,8 +64,8 @@ stop_signals::stop_signals(std::atomic<int>& received) {
     replace(SIGHUP, note_signal);
   }
   // Handlers, because programs that a benchmark starts would inherit SIG_IGN.
-  replace(SIGPIPE, do_nothing);
-  replace(SIGXFSZ, do_nothing);
+  replace(SIGPIPE, ignore_signal);
+  replace(SIGXFSZ, ignore_signal);
 }
 
 stop_signals::~stop_signals() { restore(); }

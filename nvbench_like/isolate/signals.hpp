@@ -8,7 +8,8 @@
 namespace nvbench::internal {
 
 /// While it lives, SIGINT, SIGTERM and SIGHUP only store their number in `received`, and a closed
-/// pipe or a file size limit is a write error instead of the end of the process.
+/// pipe or a file size limit is a write error instead of the end of the process. A forked child
+/// is treated as it would have been without this.
 ///
 /// Another of those three, two seconds or more after the first, ends the process. A quicker one is
 /// taken for the same request: `timeout` signals a process and then its group.

@@ -30,8 +30,15 @@ worker_process::worker_process(const std::vector<std::string>& arguments,
   wake.sa_handler = [](int /*number*/) {};
   sigaction(SIGCHLD, &wake, &m_earlier_child_handler);
 
+  // Not by its own path: a build may have replaced the file since the run began. And not with
+  // fexecve, which compute-sanitizer does not follow.
+  const int image = open("/proc/self/exe", O_RDONLY | O_CLOEXEC);
+  const std::string image_path = fmt::format("/proc/self/fd/{}", image);
   const pid_t parent = getpid();
   m_id = fork();
+  if (m_id > 0) {
+    close(image);
+  }
   if (m_id < 0) {
     throw std::system_error{errno, std::generic_category(), "cannot start a worker process"};
   }
@@ -42,8 +49,7 @@ worker_process::worker_process(const std::vector<std::string>& arguments,
     handlers.restore();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() == parent) {
-      // Not by its path: a build may have replaced the file since the run began.
-      fexecve(open("/proc/self/exe", O_RDONLY | O_CLOEXEC), argv.data(), environ);
+      execve(image_path.c_str(), argv.data(), environ);
     }
     constexpr std::string_view message = "error: cannot start a worker process; try --no-isolate\n";
     [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
@@ -62,7 +68,11 @@ std::optional<process_end> worker_process::wait_briefly() {
   sigaddset(&child, SIGCHLD);
   pthread_sigmask(SIG_BLOCK, &child, &earlier);
   int status = 0;
-  const bool has_ended = waitpid(m_id, &status, WNOHANG) == m_id;
+  pid_t ended = 0;
+  do {
+    ended = waitpid(-1, &status, WNOHANG);  // Adopted orphans too.
+  } while (ended > 0 && ended != m_id);
+  const bool has_ended = ended == m_id;
   if (!has_ended) {
     ppoll(nullptr, 0, &longest, &earlier);
   }

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/measure/device_instruments.hpp"
@@ -8,7 +10,9 @@
 namespace nvbench::internal {
 namespace {
 
-void add_readings(state_result& outcome, const gpu_conditions& now, const gpu_monitor& monitor) {
+void add_readings(state_result& outcome, const gpu_conditions& now,
+                  device_instruments& instruments) {
+  const gpu_monitor& monitor = instruments.monitor();
   const auto add = [&](const char* leaf, std::string_view hint, const auto& value) {
     if (value) {
       outcome.summaries.push_back(
@@ -29,6 +33,12 @@ void add_readings(state_result& outcome, const gpu_conditions& now, const gpu_mo
                     "a kernel counts as the kernel's.",
                     *others));
   }
+  if ((!others || monitor.is_mig_instance()) &&
+      !std::exchange(instruments.has_hinted_neighbours, true)) {
+    outcome.warn("hint", "",
+                 others ? "Other MIG instances share this GPU's power and clock, and are invisible."
+                        : "NVML does not list this GPU's processes, so others are invisible.");
+  }
 }
 
 }  // namespace
@@ -41,7 +51,7 @@ void record_conditions(const workload& work, time_kind kind) {
     return;
   }
   if (find_summary(work.exec.outcome.summaries, own_tag("conditions/sm_clock")) == nullptr) {
-    add_readings(work.exec.outcome, now, monitor);
+    add_readings(work.exec.outcome, now, work.exec.instruments());
   }
   const double share = *now.sm_clock / work.exec.instruments().full_speed();
   if (!now.throttle_reasons.empty() && share < noticeable) {

@@ -26,7 +26,9 @@ void device_instruments::warm_up() {
   hold.load_kernel(stream);
   flush.by_writing(stream);
   raise_clock(stream);
-  time_nothing(stream);
+  if (stream_hold::is_possible()) {
+    time_nothing(stream);
+  }
   m_is_warm = true;
 }
 

@@ -43,7 +43,11 @@ public:
   /// A clock that no pause could raise, such as a locked one, or 0. Later states do not wait for
   /// it.
   double lasting_low_clock = 0;
+  /// A clock far below the default that nothing holds down, such as a T4's base clock, or 0.
+  double chosen_clock = 0;
   bool has_hinted_cupti = false;
+  bool has_hinted_neighbours = false;
+  const unsigned long long context = context_id();  ///< That the instruments belong to.
 
 private:
   void raise_clock(cudaStream_t stream);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <thread>
 
 #include "nvbench_like/measure/device_instruments.hpp"
@@ -86,6 +87,29 @@ round_outcome event_probe::give_way() {
   return round_outcome::restart;
 }
 
+bool event_probe::is_chosen(double sm_clock) {
+  device_instruments& instruments = work.exec.instruments();
+  const double threshold = work.exec.config().throttle_threshold;
+  if (instruments.chosen_clock > 0 && sm_clock >= threshold * instruments.chosen_clock) {
+    return true;
+  }
+  if (m_throttled_kept > 0) {
+    return false;  // That is settled, and asking at every sample would slow them.
+  }
+  const gpu_conditions now = instruments.monitor().conditions();
+  const bool is_unhindered = now.knows_reasons && now.throttle_reasons.empty();
+  const double clock = is_unhindered ? now.sm_clock.value_or(0) : 0;
+  const bool is_steady =
+      std::abs(std::exchange(m_unhindered_clock, clock) - clock) < 0.01 * clock &&
+      m_drops_in_a_row > 0;
+  if (!is_steady || sm_clock < threshold * clock) {
+    return false;
+  }
+  instruments.chosen_clock = clock;
+  m_throttled_dropped -= m_drops_in_a_row;
+  return true;
+}
+
 round_outcome event_probe::judge_clock(double sm_clock) {
   constexpr double longest_pause = 0.5;
   constexpr double recovered = 0.9;
@@ -94,10 +118,11 @@ round_outcome event_probe::judge_clock(double sm_clock) {
   ++m_rounds;
   // The device idles inside a launcher that synchronises, so its mean clock says little.
   if (work.exec.plan.may_sync || sm_clock == 0 ||
-      sm_clock >= config.throttle_threshold * full_speed) {
+      sm_clock >= config.throttle_threshold * full_speed || is_chosen(sm_clock)) {
     m_drops_in_a_row = 0;
     if (sm_clock >= recovered * full_speed) {
       work.exec.instruments().lasting_low_clock = 0;
+      work.exec.instruments().chosen_clock = 0;
     }
     return round_outcome::keep;
   }

@@ -27,6 +27,8 @@ protected:
 private:
   void watch_other_streams();
   round_outcome judge_clock(double sm_clock);
+  /// Whether a low clock is the one that the GPU is set to.
+  bool is_chosen(double sm_clock);
 
   int64_t m_opened = 0;
   bool m_was_forced = false;
@@ -37,6 +39,7 @@ private:
   int64_t m_throttled_kept = 0;
   int64_t m_throttled_dropped = 0;
   int m_drops_in_a_row = 0;
+  double m_unhindered_clock = 0;  ///< What NVML read at the last drop, if it gave no reason.
   double m_pause = 0;
   double m_paused = 0;        ///< Spent on dropped rounds and their pauses.
   double m_lowest_clock = 0;  ///< As a share of the default.

@@ -34,6 +34,7 @@ void add_workload(exec_context& exec, const round_steps& round) {
 
 /// So that an error of the set-up is not taken for one of the first launch.
 void finish_set_up(exec_context& exec) {
+  exec.inputs.renew_instruments();
   const cudaError_t left_over = take_any_error(exec.inputs);
   synchronize_stream(exec.inputs.timed_stream());
   if (left_over != cudaSuccess) {
@@ -52,7 +53,12 @@ void warm_up_unheld(exec_context& exec) {
     warm_up(instrument);
     work.hold_timeout = std::max(least_hold_timeout, 10 * work.launcher_seconds);
   });
-  exec.is_held = exec.plan.holds;
+  exec.is_held = exec.plan.holds && stream_hold::is_possible();
+  if (exec.plan.holds && !exec.is_held) {
+    exec.outcome.warn("unheld", "",
+                      "CUDA_LAUNCH_BLOCKING makes each launch wait, so this was timed without "
+                      "holding the stream, host gaps included. Unset it.");
+  }
 }
 
 void run_passes(exec_context& exec, const std::vector<pass>& passes);

@@ -15,6 +15,8 @@ class device_instruments;
 struct state_inputs {
   state_watch* watch = nullptr;               ///< Null once the state has ended.
   device_instruments* instruments = nullptr;  ///< Null for a host benchmark.
+  /// Replaces them if the benchmark has reset the device.
+  std::function<void()> renew_instruments;
   cudaError_t (*take_launch_error)() = nullptr;
   std::optional<device_info> device;
 

@@ -12,6 +12,7 @@
 #include "nvbench_like/measure/event_probe.hpp"
 #include "nvbench_like/measure/kernel_table.hpp"
 #include "nvbench_like/measure/stop_rules.hpp"
+#include "nvbench_like/measure/trace_clock.hpp"
 #include "nvbench_like/stats/estimate.hpp"
 
 namespace nvbench::internal {
@@ -34,6 +35,7 @@ bool keep_timed_work(std::vector<activity>& work) {
 
 /// Ends the pass for all workloads, as no std::exception would.
 struct records_lost {};
+struct foreign_clock {};
 
 struct traced_round {
   std::vector<activity> activities;
@@ -74,6 +76,7 @@ public:
   kernel_table kernels;
   std::vector<double> event_times;
   int64_t rejected = 0;
+  trace_clock clock;
 
 private:
   void open_region(bool is_fresh) override {
@@ -90,6 +93,7 @@ private:
     synchronize_all_devices();
     trace records = m_tracer.take();
     auto& timed = records.activities;
+    clock.add_region(timed, work.exec.instruments().clock.nanoseconds());
     m_current.is_complete = keep_timed_work(timed) && records.is_complete && m_current.is_complete;
 
     const traced_time time = time_of(timed);
@@ -144,6 +148,9 @@ void warn_of_records(const trace_probe& instrument) {
 }
 
 void record_trace(const trace_probe& instrument, const sample_set& samples) {
+  if (instrument.clock.is_off()) {
+    throw foreign_clock{};
+  }
   const workload& work = instrument.work;
   state_result& outcome = work.exec.outcome;
   const timing span = work.times.add(time_kind::span, samples.times, samples);
@@ -171,6 +178,10 @@ void time_traced(exec_context& exec) try {
   tracer recorder;
   auto probes = probes_for<trace_probe>(exec, recorder);
   sample_with(probes, criterion_rule{exec}, record_trace);
+} catch (const foreign_clock&) {
+  throw unavailable_error{
+      "CUPTI's timestamps are not in nanoseconds, as after torch.profiler has used it. Time in a "
+      "process that has not run another profiler."};
 } catch (const records_lost&) {
   throw unavailable_error{
       "CUPTI dropped records or left them empty in sample after sample. "

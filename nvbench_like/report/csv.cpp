@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "nvbench_like/analyse/summaries.hpp"
 #include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/report/section.hpp"
 #include "nvbench_like/report/table.hpp"
@@ -41,10 +42,19 @@ std::string csv_value(const named_values::value_type& value) {
   return text != nullptr ? csv_text(*text) : exact_text(value);
 }
 
+std::string headline_median(const state_result& outcome) {
+  const summary* median =
+      outcome.times.empty()
+          ? nullptr
+          : find_summary(outcome.summaries, time_tag(outcome.times.front().key) + "/median");
+  const auto* value = median != nullptr ? find_value(*median, "value") : nullptr;
+  return value != nullptr ? csv_value(*value) : "";
+}
+
 /// The columns of the file. NVBench's come in the order in which its rows would first fill them.
 class csv_layout {
 public:
-  csv_layout(const run_record& run, const result_table& table) : m_run{run} {
+  csv_layout(const run_record& run, const result_table& table, bool has_median) : m_run{run} {
     for (const char* header : {"Benchmark", "Device", "Device Name"}) {
       add(header);
     }
@@ -70,6 +80,10 @@ public:
     }
     add_skipped();
     add_extras(columns);
+    m_median = has_median ? add_distinct("Median (sec)") : 0;
+    m_status = add_distinct("Status");
+    add_distinct("Reason");
+    add_distinct("Warnings");
   }
 
   [[nodiscard]] std::vector<std::string> header_fields() const {
@@ -90,6 +104,9 @@ public:
           fields[m_places[slot].low + 1] = fmt::to_string(cell->bounds->high);
         }
       }
+    }
+    if (m_median != 0) {
+      fields[m_median] = headline_median(row.outcome);
     }
     fields[m_status] = status_name(row.outcome.status);
     fields[m_status + 1] = csv_text(row.outcome.reason);
@@ -159,9 +176,6 @@ private:
         unpaired.emplace(column.header + '\n' + side_neutral(column.tag), &column);
       }
     }
-    m_status = add_distinct("Status");
-    add_distinct("Reason");
-    add_distinct("Warnings");
   }
 
   void fill_job(const job& task, std::vector<std::string>& fields) const {
@@ -189,6 +203,7 @@ private:
   std::vector<std::vector<axis_place>> m_axes;  ///< By benchmark.
   std::vector<summary_place> m_places;          ///< By slot.
   std::size_t m_skipped = 0;
+  std::size_t m_median = 0;
   std::size_t m_status = 0;  ///< The reason and the warnings follow it.
 };
 
@@ -206,10 +221,13 @@ void write_csv_line(std::ostream& out, const std::vector<std::string>& fields) {
 
 void write_csv(std::ostream& out, const run_record& run) {
   result_table table{run};
+  bool has_median = false;
   for (std::size_t i = 0; i < run.plan.jobs.size(); ++i) {
-    table.add(i, run.result_of(i));
+    const state_result outcome = run.result_of(i);
+    table.add(i, outcome);
+    has_median = has_median || !headline_median(outcome).empty();
   }
-  const csv_layout layout{run, table};
+  const csv_layout layout{run, table, has_median};
   std::vector<std::string> fields = layout.header_fields();
   write_csv_line(out, fields);
   table.for_each_row([&](const table_row& row) {

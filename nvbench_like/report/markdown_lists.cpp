@@ -9,12 +9,16 @@ namespace {
 std::string device_bullets(const device_record& device) {
   constexpr int64_t kibi = 1024;
   constexpr int64_t mega = 1'000'000;
+  const std::string peak =
+      device.global_memory_bus_bandwidth == 0
+          ? "unknown"
+          : fmt::format("{} GB/sec", device.global_memory_bus_bandwidth / mega / 1000);
   return fmt::format(
       "* SM Version: {} (PTX Version: {})\n"
       "* Number of SMs: {}\n"
       "* SM Default Clock Rate: {} MHz\n"
       "* Global Memory: {} MiB Total\n"
-      "* Global Memory Bus Peak: {} GB/sec ({}-bit DDR @{}MHz)\n"
+      "* Global Memory Bus Peak: {} ({}-bit DDR @{}MHz)\n"
       "* Max Shared Memory: {} KiB/SM, {} KiB/Block\n"
       "* L2 Cache Size: {} KiB\n"
       "* Maximum Active Blocks: {}/SM\n"
@@ -22,12 +26,12 @@ std::string device_bullets(const device_record& device) {
       "* Available Registers: {}/SM, {}/Block\n"
       "* ECC Enabled: {}\n",
       device.sm_version, device.ptx_version, device.number_of_sms,
-      device.sm_default_clock_rate / mega, device.global_memory_size / kibi / kibi,
-      device.global_memory_bus_bandwidth / mega / 1000, device.global_memory_bus_width,
-      device.global_memory_bus_peak_clock_rate / mega, device.shared_memory_per_sm / kibi,
-      device.shared_memory_per_block / kibi, device.l2_cache_size / kibi, device.max_blocks_per_sm,
-      device.max_threads_per_sm, device.max_threads_per_block, device.registers_per_sm,
-      device.registers_per_block, device.ecc_state ? "Yes" : "No");
+      device.sm_default_clock_rate / mega, device.global_memory_size / kibi / kibi, peak,
+      device.global_memory_bus_width, device.global_memory_bus_peak_clock_rate / mega,
+      device.shared_memory_per_sm / kibi, device.shared_memory_per_block / kibi,
+      device.l2_cache_size / kibi, device.max_blocks_per_sm, device.max_threads_per_sm,
+      device.max_threads_per_block, device.registers_per_sm, device.registers_per_block,
+      device.ecc_state ? "Yes" : "No");
 }
 
 void write_axis_bullets(std::ostream& out, const axis_base& axis) {

@@ -57,10 +57,13 @@ void job_loop::record(const job_batch& batch, std::size_t position, state_result
 state_result job_loop::run_job(const job_batch& batch, std::size_t position) {
   const job& task = batch.plan.jobs[position];
   const benchmark_base& benchmark = *batch.benchmarks[task.benchmark];
-  if (task.device == no_device && !benchmark.get_is_cpu_only()) {
+  const auto without_gpu = [&](const std::string& cause) {
     return unmeasured(batch.plan.spec_of(task).settings,
                       batch.allows_no_gpu ? state_status::skipped : state_status::not_run,
-                      "No GPU: " + discover_gpus().problem + ".");
+                      "No GPU: " + cause + ".");
+  };
+  if (task.device == no_device && !benchmark.get_is_cpu_only()) {
+    return without_gpu(discover_gpus().problem);
   }
   flush_output();
   {
@@ -69,7 +72,8 @@ state_result job_loop::run_job(const job_batch& batch, std::size_t position) {
   }
   m_page.watch.deadline = state_deadline(access::spec(benchmark).settings);
   const deadline_scope running{m_page, static_cast<int64_t>(position)};
-  return m_runner->run(benchmark, task);
+  const std::string obstacle = task.device == no_device ? "" : why_unavailable(task.device);
+  return obstacle.empty() ? m_runner->run(benchmark, task) : without_gpu(obstacle);
 }
 
 void job_loop::skip_rest_of_benchmark(const job_batch& batch, std::size_t stopper) {
@@ -102,6 +106,9 @@ void job_loop::run(const job_batch& batch) try {
     if (m_runner->take_stop_request()) {
       skip_rest_of_benchmark(batch, position);
     }
+    if (m_runner->has_seen_reset() && !m_runner->is_poisoned() && !can_restart()) {
+      abandon(std::exchange(m_runner, std::make_unique<state_runner>(m_page.watch)));
+    }
   }
 } catch (const run_interrupted&) {
   // The interrupted state runs again on --resume.
@@ -109,12 +116,11 @@ void job_loop::run(const job_batch& batch) try {
 
 void job_loop::finish() {
   if (is_poisoned()) {
-    if (m_page.is_supervised && !m_page.is_journal_full) {
+    if (can_restart()) {
       restart_worker(m_page);
     }
-    // Never destroyed: a user's destructor that aborts on the CUDA error would cost the reports.
-    static std::vector<state_runner*>& abandoned = *new std::vector<state_runner*>;
-    abandoned.push_back(m_runner.release());
+    // A user's destructor that aborts on the CUDA error would cost the reports.
+    abandon(std::move(m_runner));
   } else {
     flush_output();
     const deadline_scope tear_down{m_page, shared_page::no_job};

@@ -32,12 +32,16 @@ public:
   /// Runs and records each job that the journal lacks, until all are there, the run is told to
   /// stop, or a fault has left CUDA unusable.
   void run(const job_batch& batch);
-  [[nodiscard]] bool is_poisoned() const { return m_runner->is_poisoned(); }
+  /// Also after a device was reset, as only a new process rebuilds all that was on it.
+  [[nodiscard]] bool is_poisoned() const {
+    return m_runner->is_poisoned() || m_runner->has_seen_reset();
+  }
   /// Destroys generators and fixtures. After such a fault a worker restarts instead, unless there
   /// is no isolation or some results are only in memory.
   void finish();
 
 private:
+  [[nodiscard]] bool can_restart() const { return m_page.is_supervised && !m_page.is_journal_full; }
   void record(const job_batch& batch, std::size_t position, state_result outcome);
   state_result run_job(const job_batch& batch, std::size_t position);
   void skip_rest_of_benchmark(const job_batch& batch, std::size_t stopper);

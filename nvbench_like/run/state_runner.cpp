@@ -1,13 +1,50 @@
 #include "nvbench_like/run/state_runner.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "nvbench_like/core/errors.hpp"
+#include "nvbench_like/core/messages.hpp"
 #include "nvbench_like/gpu/discovery.hpp"
 #include "nvbench_like/gpu/nvtx_range.hpp"
 #include "nvbench_like/measure/gpu_probe.hpp"
 
 namespace nvbench::internal {
+namespace {
+
+/// Runs the user's code. A process that it forks ends there too, instead of joining the sweep.
+template <typename Action>
+void call_users(const Action& action) {
+  const pid_t runner = getpid();
+  const auto end_child = [](int code) {
+    std::fflush(stdout);
+    std::_Exit(code);
+  };
+  try {
+    action();
+  } catch (...) {
+    if (getpid() == runner) {
+      throw;
+    }
+    print_error("in a process that the benchmark forked: " + describe_current_exception());
+    end_child(EXIT_FAILURE);
+  }
+  if (getpid() != runner) {
+    end_child(EXIT_SUCCESS);
+  }
+}
+
+bool has_lost_context(const device_instruments& instruments) {
+  const auto now = context_id();
+  return now != 0 && instruments.context != 0 && now != instruments.context;
+}
+
+}  // namespace
+
+void abandon(std::shared_ptr<void> object) {
+  static auto& abandoned = *new std::vector<std::shared_ptr<void>>;
+  abandoned.push_back(std::move(object));
+}
 
 state_runner::~state_runner() {
   drop_generator();
@@ -43,12 +80,15 @@ state_result state_runner::run(const benchmark_base& benchmark, const job& task)
     attempt(current);
   } catch (const run_interrupted&) {
     throw;
+  } catch (const never_measured&) {
+    // The benchmark went on after `skip`, and its reason stands.
   } catch (const stop_runner_loop&) {
     m_has_stop_request = true;
     mark_failed(outcome);
   } catch (...) {
     mark_failed(outcome);
   }
+  leave_device(access::data_of(current));
   if (outcome.status == state_status::failed) {
     m_is_poisoned = task.device != no_device && has_sticky_error();
     if (m_generator) {
@@ -74,13 +114,40 @@ void state_runner::mark_failed(state_result& outcome) {
   m_watch.note_error(outcome.reason);
 }
 
+void state_runner::renew_instruments(state_data& data) {
+  const int device = data.task.device;
+  std::unique_ptr<device_instruments>& instruments = m_instruments[device];
+  const device_scope current{device};
+  if (instruments && has_lost_context(*instruments)) {
+    m_has_seen_reset = true;
+    abandon(std::move(instruments));
+  }
+  if (!instruments) {
+    instruments = std::make_unique<device_instruments>(
+        discover_gpus().records.at(static_cast<std::size_t>(device)));
+  }
+  data.inputs.instruments = instruments.get();
+}
+
+void state_runner::leave_device(state_data& data) {
+  if (data.inputs.instruments == nullptr) {
+    return;
+  }
+  try_select_device(data.task.device);
+  m_has_seen_reset = m_has_seen_reset || has_lost_context(*data.inputs.instruments);
+  if (m_has_seen_reset && data.inputs.stream) {
+    abandon(std::make_shared<cuda_stream>(std::move(*data.inputs.stream)));
+  }
+}
+
 void state_runner::enter_device(state_data& data) {
   const int device = data.task.device;
   if (device != no_device) {
     select_device(device);
-    const device_record& record = discover_gpus().records.at(static_cast<std::size_t>(device));
-    data.inputs.instruments = &m_instruments.try_emplace(device, record).first->second;
-    data.inputs.work.peak_bandwidth = static_cast<double>(record.global_memory_bus_bandwidth);
+    renew_instruments(data);
+    data.inputs.renew_instruments = [this, &data] { renew_instruments(data); };
+    data.inputs.work.peak_bandwidth =
+        static_cast<double>(data.inputs.instruments->device().global_memory_bus_bandwidth);
     take_any_error(data.inputs);  // What an earlier state left behind.
   }
   for (const std::string& failure : m_fixtures->enter(device)) {
@@ -112,17 +179,18 @@ void state_runner::attempt(state& current) {
   const generator_family& family = access::generators(current.get_benchmark());
   data.inputs.watch = &m_watch;
   data.inputs.take_launch_error = family.take_launch_error;
-  enter_device(data);
+  call_users([&] { enter_device(data); });
   const nvtx_range range{current.get_short_description()};
 
   if (!m_generator) {
-    build_generator(current);
+    call_users([&] { build_generator(current); });
   }
   std::optional<persisting_l2_scope> cache;
   if (data.inputs.device) {
     cache.emplace();
   }
-  family.combinations[m_generator->type_config].run(m_generator->object.get(), current);
+  const generator_ops& ops = family.combinations[m_generator->type_config];
+  call_users([&] { ops.run(m_generator->object.get(), current); });
   if (data.inputs.device) {
     select_device(data.task.device);
     synchronize_device();

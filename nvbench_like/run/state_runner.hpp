@@ -12,6 +12,9 @@
 
 namespace nvbench::internal {
 
+/// Keeps an object from ever being destroyed, where that would use a context that is gone.
+void abandon(std::shared_ptr<void> object);
+
 /// Runs states one at a time, and owns what outlives one: the generator object, the fixtures and
 /// each device's instruments. They are destroyed in that order, each with its device current.
 class state_runner {
@@ -29,6 +32,8 @@ public:
 
   /// Whether the last state left CUDA unusable. Destructors that call it may then abort.
   [[nodiscard]] bool is_poisoned() const { return m_is_poisoned; }
+  /// Whether a state has reset a device, which leaves fixtures and generators with dead handles.
+  [[nodiscard]] bool has_seen_reset() const { return m_has_seen_reset; }
   /// Whether a state threw stop_runner_loop since the last call.
   bool take_stop_request() { return std::exchange(m_has_stop_request, false); }
 
@@ -45,15 +50,18 @@ private:
   void attempt(state& current);
   void build_generator(const state& current);
   void enter_device(state_data& data);
+  void renew_instruments(state_data& data);
+  void leave_device(state_data& data);
   void mark_failed(state_result& outcome);
   void drop_generator();
 
   state_watch& m_watch;
-  std::map<int, device_instruments> m_instruments;
+  std::map<int, std::unique_ptr<device_instruments>> m_instruments;
   std::optional<fixture_set> m_fixtures{std::in_place};
   std::optional<generator> m_generator;
   bool m_has_stop_request = false;
   bool m_is_poisoned = false;
+  bool m_has_seen_reset = false;
 };
 
 }  // namespace nvbench::internal

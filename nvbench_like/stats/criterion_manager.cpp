@@ -16,6 +16,10 @@ std::string& criterion_mistake() {
 
 }  // namespace
 
+std::shared_ptr<stopping_criterion_base> internal::make_stdrel_criterion() {
+  return std::make_shared<stdrel_criterion>();
+}
+
 criterion_manager::criterion_manager() {
   add(std::make_unique<internal::precision_criterion>());
   add(std::make_unique<internal::stdrel_criterion>());

@@ -13,7 +13,7 @@
 namespace nvbench::internal {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(journal_header, format, build, plan, devices, time, states,
-                                   keeps_all_samples)
+                                   keeps_all_samples, labels)
 
 namespace {
 
@@ -25,16 +25,6 @@ bool is_intact(std::string_view line) {
   const std::size_t end = line.rfind(check_key);
   return end != std::string_view::npos &&
          line.substr(end + check_key.size()).rfind(checksum(line.substr(0, end)) + "\"}", 0) == 0;
-}
-
-/// Of another format, only that is read.
-std::optional<journal_header> parse_header(std::string_view line) try {
-  const auto object = nlohmann::json::parse(line);
-  journal_header header;
-  header.format = object.at("format");
-  return header.format == journal_format ? object.get<journal_header>() : header;
-} catch (const nlohmann::json::exception&) {
-  return std::nullopt;
 }
 
 void check_same_run(const std::optional<journal_header>& found, const journal_header& expected) {
@@ -61,6 +51,15 @@ void check_same_run(const std::optional<journal_header>& found, const journal_he
 
 }  // namespace
 
+std::optional<journal_header> parse_header(std::string_view line) try {
+  const auto object = nlohmann::json::parse(line);
+  journal_header header;
+  header.format = object.at("format");
+  return header.format == journal_format ? object.get<journal_header>() : header;
+} catch (const nlohmann::json::exception&) {
+  return std::nullopt;
+}
+
 std::string sealed(std::string open_object) {
   const std::string check = checksum(open_object);
   return open_object.append(check_key).append(check).append("\"}");
@@ -73,6 +72,7 @@ journal::journal(std::unique_ptr<line_file> file, const run_plan& plan)
       m_statuses(plan.jobs.size(), state_status::not_run) {}
 
 void journal::start(const journal_header& header) {
+  m_plan_id = header.plan;
   m_file->clear();
   m_file->append(
       nlohmann::json(header).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
@@ -82,6 +82,7 @@ void journal::start(const journal_header& header) {
 }
 
 std::optional<journal_header> journal::resume(const journal_header& expected) {
+  m_plan_id = expected.plan;
   std::optional<journal_header> header;
   m_file->scan([&](std::string_view line, line_file::place where) {
     if (where.offset == 0) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -21,7 +22,11 @@ struct journal_header {
   std::string time;
   std::size_t states = 0;
   bool keeps_all_samples = false;
+  std::map<std::string, std::string> labels{};
 };
+
+/// Nothing if the line is no header. Of another format, only that is read.
+std::optional<journal_header> parse_header(std::string_view line);
 
 /// Closes an object that lacks its last brace with a checksum, as every line but the header ends.
 std::string sealed(std::string open_object);
@@ -46,6 +51,8 @@ public:
 
   /// Whether some state ran, whatever came of it.
   [[nodiscard]] bool has_any_finished() const;
+  /// The `plan` of its header.
+  [[nodiscard]] const std::string& plan_id() const { return m_plan_id; }
   /// The states that are not there.
   [[nodiscard]] std::size_t count_missing() const;
   /// The lines that `resume` could not use.
@@ -61,6 +68,7 @@ private:
 
   std::unique_ptr<line_file> m_file;
   const run_plan& m_plan;
+  std::string m_plan_id;
   std::vector<line_file::place> m_entries;
   std::vector<state_status> m_statuses;
   std::size_t m_damaged = 0;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -29,9 +28,15 @@ line_file::line_file(const std::filesystem::path& path)
   if (m_file < 0) {
     throw usage_error{failure_text("write", m_name)};
   }
+  // Unlike that of flock, this lock does not pass to a child that a benchmark forks.
+  struct flock whole {};
+  whole.l_type = F_WRLCK;
+  const auto is_taken = [&] {
+    return fcntl(m_file, F_SETLK, &whole) != 0 && (errno == EAGAIN || errno == EACCES);
+  };
   // A worker whose supervisor was just killed takes a moment to let go.
   constexpr int attempts = 40;
-  for (int attempt = 1; flock(m_file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; ++attempt) {
+  for (int attempt = 1; is_taken(); ++attempt) {
     if (attempt == attempts) {
       close(m_file);
       throw usage_error{fmt::format("another run is writing {}", m_name)};

@@ -17,7 +17,8 @@ public:
     std::uint64_t length = 0;  ///< Without the newline.
   };
 
-  /// Opens or creates `path`, and locks it against other runs. Throws usage_error.
+  /// Opens or creates `path`, and locks it against other processes. Closing any other descriptor
+  /// of that file unlocks it. Throws usage_error.
   explicit line_file(const std::filesystem::path& path);
   /// Uses a copy of the descriptor `scratch`, or a new scratch file if that is negative.
   explicit line_file(int scratch);

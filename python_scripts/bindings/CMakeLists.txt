@@ -1,9 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
 
-# The library's three kernels are tiny, so one wheel has them for every GPU.
-if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-  set(CMAKE_CUDA_ARCHITECTURES all-major)
-endif()
 project(nvbench_like_bench LANGUAGES CXX CUDA)
 
 set(BUILD_SHARED_LIBS OFF)

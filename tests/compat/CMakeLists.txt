@@ -25,7 +25,7 @@ function(nvbench_add_header_test name extension standard)
   target_link_libraries(${name} PRIVATE nvbench::nvbench)
 endfunction()
 
-file(GLOB headers_cu CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/nvbench_like/compat/nvbench/*.cuh")
+file(GLOB_RECURSE headers_cu CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/nvbench_like/compat/nvbench/*.cuh")
 set(headers_cpp ${headers_cu})
 list(FILTER headers_cpp EXCLUDE REGEX "test_kernels")
 
@@ -48,6 +48,12 @@ endif()
 # For the Python tests in this folder, which also package this build.
 nvbench_add_fixture(compat_hooks SOURCES programs/hooks.cpp LINK nvbench_on_fake)
 nvbench_add_fixture(compat_own_main SOURCES programs/own_main.cpp LINK nvbench_on_fake)
+nvbench_add_fixture(compat_detail_main SOURCES programs/detail_main.cpp LINK nvbench_on_fake)
+add_library(compat_plugin SHARED programs/plugin.cpp)
+target_link_libraries(compat_plugin PRIVATE nvbench_on_fake)
+file(CONFIGURE OUTPUT nothing.cpp CONTENT "")
+nvbench_add_fixture(compat_linked_main SOURCES "${CMAKE_CURRENT_BINARY_DIR}/nothing.cpp"
+  LINK compat_plugin)
 nvbench_add_fixture(compat_interface SOURCES programs/interface.cpp programs/criteria.cpp
   LINK nvbench_main_on_fake)
 
@@ -57,6 +63,7 @@ set_target_properties(fake_cuda_static PROPERTIES LINKER_LANGUAGE CXX)
 target_link_options(fake_cuda_static INTERFACE LINKER:--exclude-libs,libfake_cuda_static.a)
 nvbench_add_fixture(compat_two_runtimes SOURCES programs/two_runtimes.cu
   LINK fake_cuda_static nvbench_main_on_fake ${CMAKE_DL_LIBS})
+set_target_properties(compat_two_runtimes PROPERTIES CUDA_ARCHITECTURES "75;86")
 
 add_dependencies(fixtures nvbench_main)
 if(TARGET nvbench_ctl)

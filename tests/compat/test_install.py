@@ -64,6 +64,25 @@ def test_a_subdirectory_leaves_the_consumer_s_settings_alone(build, tmp_path):
     assert not re.search(" -O| -Dfmt", own)
 
 
+def test_the_build_folder_is_a_package(build, tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        "cmake_minimum_required(VERSION 3.25)\nproject(user CXX)\nfind_package(NVBench REQUIRED)\n"
+        "add_executable(user empty.cpp)\ntarget_link_libraries(user PRIVATE nvbench::main)\n"
+        "nvbench_add_smoke_test(user)\n"
+    )
+    (tmp_path / "empty.cpp").write_text("#include <nvbench/version.cuh>\n")
+    build.configure(tmp_path, tmp_path / "build", NVBench_DIR=build.folder)
+    run("cmake", "--build", tmp_path / "build")
+    assert run(tmp_path / "build/user", "--version").stdout.split()[1] == VERSION
+
+
+def test_the_library_s_kernels_are_built_for_every_gpu(build):
+    if "nvcc" not in build.cache["CMAKE_CUDA_COMPILER"]:
+        pytest.skip("only nvcc knows every GPU")
+    image = (build.folder / "nvbench_like" / SONAME).read_bytes()
+    assert {b"75", b"80", b"90"} <= set(re.findall(rb"-arch sm_(\d+)", image))
+
+
 def test_an_old_compiler_is_refused_before_cuda_is_tried(build, tmp_path):
     posing = "-w -U__GNUC__ -D__GNUC__=8 -U__clang_major__ -D__clang_major__=13"
     said = build.configure(ROOT, tmp_path, code=1, CMAKE_CXX_FLAGS=posing)

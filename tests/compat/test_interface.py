@@ -170,6 +170,12 @@ def test_a_launch_that_the_program_s_own_runtime_refuses_is_seen(build):
     assert "cudaErrorInvalid" in refused["skip_reason"]
 
 
+def test_the_ptx_version_is_the_benchmark_s_and_not_the_library_s(build):
+    env = {"FAKE_CUDA_DEVICES": "h100,a100"}
+    document = build.fixture("compat_two_runtimes").results("--smoke", code=2, env=env)
+    assert [device["ptx_version"] for device in document["devices"]] == [860, 750]
+
+
 def test_nvbench_color_turns_colour_on(program):
     args = ("-b", "plain", "--run-once")
     assert "\x1b[" in program(*args, env={"NVBENCH_COLOR": "1", "NO_COLOR": ""}).stdout

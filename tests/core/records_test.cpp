@@ -1,7 +1,11 @@
+#include <unistd.h>
+
 #include <cmath>
+#include <fstream>
 #include <numeric>
 
 #include "nvbench_like/core/fingerprint.hpp"
+#include "nvbench_like/core/host_machine.hpp"
 #include "nvbench_like/core/job.hpp"
 #include "nvbench_like/core/setting_fields.hpp"
 #include "nvbench_like/core/state_result.hpp"
@@ -12,6 +16,21 @@ struct incomplete_type;
 
 namespace nvbench::internal {
 namespace {
+
+TEST(host_cpu_name, tells_arm_processors_apart) {
+  const auto name_in = [](const char* cpuinfo) {
+    const std::string path = testing::TempDir() + "cpuinfo" + std::to_string(getpid());
+    std::ofstream{path} << cpuinfo;
+    std::string name = host_cpu_name(path.c_str());
+    std::remove(path.c_str());
+    return name;
+  };
+  EXPECT_EQ(name_in("processor\t: 0\nmodel\t\t: 1\nmodel name\t: AMD EPYC\n"), "AMD EPYC");
+  EXPECT_EQ(name_in("processor\t: 0\nCPU implementer\t: 0x41\nCPU part\t: 0xd4f\n"),
+            "Arm implementer 0x41 part 0xd4f");
+  EXPECT_EQ(name_in("model name\t: ARMv8 Processor\nCPU implementer\t: 0x41\nCPU part\t: 0xd42\n"),
+            "Arm implementer 0x41 part 0xd42");
+}
 
 TEST(named_values, keep_their_first_order_and_their_last_value) {
   named_values values{{"b", int64_t{1}}, {"a", 0.5}};

@@ -16,6 +16,8 @@ struct device_model {
   int clock_khz = 1'980'000;
   int memory_clock_khz = 2'619'000;
   int memory_bus_bits = 5120;
+  bool is_integrated = false;
+  int compute_mode = 0;  ///< In any but the default, cudaSetDevice finds the device unavailable.
 
   static device_model h100() { return {}; }
 
@@ -26,6 +28,17 @@ struct device_model {
   /// Too old for persisting L2.
   static device_model t4() {
     return {"Fake T4", 7, 5, 40, std::size_t{16} << 30, 4 << 20, 1'590'000, 5'001'000, 256};
+  }
+
+  static device_model gb10() {
+    return {"Fake GB10", 12,        1,         48,  std::size_t{120} << 30,
+            24 << 20,    2'418'000, 8'533'000, 256, true};
+  }
+
+  static device_model in_compute_mode(int mode) {
+    device_model model;
+    model.compute_mode = mode;
+    return model;
   }
 
   /// Peak memory bandwidth: two transfers a cycle.

@@ -80,10 +80,34 @@ TEST_F(monitoring, reads_the_reasons_from_an_older_driver) {
 
 TEST_F(monitoring, counts_the_other_processes) {
   const gpu_monitor monitor{device()};
-  for (const auto& [listed, others] : {std::pair{0, 0}, {1, 0}, {3, 2}, {200, 199}}) {
+  for (const auto& [listed, others] : {std::pair{1, 0}, {3, 2}, {200, 199}}) {
     nvml.processes(listed);
     EXPECT_EQ(monitor.other_processes(), others);
   }
+}
+
+TEST_F(monitoring, counts_graphics_and_mps_neighbours_once_and_not_the_mps_server) {
+  const gpu_monitor monitor{device()};
+  nvml.processes({7}, {8}, {});
+  EXPECT_EQ(monitor.other_processes(), 1);
+  nvml.processes({7}, {7}, {});
+  EXPECT_EQ(monitor.other_processes(), 0);
+  nvml.processes({5}, {}, {7});
+  EXPECT_EQ(monitor.other_processes(), 0);
+  nvml.processes({5, 7, 8}, {}, {7, 8});
+  EXPECT_EQ(monitor.other_processes(), 1);
+  nvml.processes({7, 8}, {}, {}).refuse("nvmlDeviceGetMPSComputeRunningProcesses_v3", 3);
+  EXPECT_EQ(monitor.other_processes(), 1);
+}
+
+TEST_F(monitoring, a_mig_instance_is_asked_for_its_own_processes) {
+  nvml.mig().processes(3);
+  EXPECT_EQ(gpu_monitor{device()}.other_processes(), 2);
+}
+
+TEST_F(monitoring, a_list_that_lacks_this_process_too_is_no_evidence) {
+  nvml.processes(0);
+  EXPECT_EQ(gpu_monitor{device()}.other_processes(), std::nullopt);
 }
 
 TEST_F(monitoring, energy_is_in_joules_and_moves_in_steps) {

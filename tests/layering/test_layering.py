@@ -73,7 +73,7 @@ def test_includes_point_downwards(folder):
 
 
 def test_public_headers_are_those_that_users_reach_and_include_no_other_library():
-    public = reachable((LIBRARY / "compat/nvbench").iterdir(), own_includes)
+    public = reachable((LIBRARY / "compat").rglob("*.cuh"), own_includes)
     ours = {path for path in public if path.exists() and folder_of(path) != "compat"}
     assert ours == {path for path in SOURCES if PUBLIC in path.parents}
     assert not [

@@ -146,6 +146,15 @@ TEST_F(warnings, throttling_only_during_the_batch) {
   EXPECT_THAT(sort.warning_kinds(cold), Not(Contains("throttled")));
 }
 
+TEST_F(warnings, nothing_is_held_where_a_launch_blocks) {
+  gpu.log_calls();
+  setenv("CUDA_LAUNCH_BLOCKING", "1", 1);
+  const measured_state sort = measure_sort();
+  unsetenv("CUDA_LAUNCH_BLOCKING");
+  EXPECT_THAT(sort.message("unheld"), HasSubstr("CUDA_LAUNCH_BLOCKING"));
+  EXPECT_EQ(calls_of({"hold_stream"}).size(), 1U) << "only the open one that loads the kernel";
+}
+
 TEST_F(warnings, bandwidth_above_the_peak) {
   const measured_state sort = measure([](state& s) {
     s.add_global_memory_reads(1 << 30);

@@ -25,7 +25,8 @@ class Run:
         self._trace.touch()
 
         def prepare_process():
-            signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's `&` would have it ignored.
+            for number in (signal.SIGINT, signal.SIGHUP):  # `&` and nohup would have them ignored.
+                signal.signal(number, signal.SIG_DFL)
             resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
             if file_size:
                 resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, file_size))

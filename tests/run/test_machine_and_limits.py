@@ -27,6 +27,24 @@ def test_questions_need_no_gpu(run, driver, flag, words):
     assert (done.code, done.err, words in done.out) == (0, "", True)
 
 
+@pytest.mark.parametrize(("mode", "cause"), [("taken", "exclusive"), ("prohibited", "prohibited")])
+def test_a_gpu_that_is_listed_but_unusable_is_named_and_the_other_runs(run, mode, cause):
+    env = {"FAKE_CUDA_DEVICES": f"{mode},h100"}
+    done = run("-a", "I=[1,2]", env=env)
+    assert (done.code, done.statuses) == (3, ["not_run"] * 2 + ["ok"] * 2)
+    assert "device 0 is" in done.err
+    assert cause in done.err
+    assert run("-a", "I=1", "--allow-no-gpu", env=env).statuses == ["skipped", "ok"]
+
+
+def test_an_integrated_gpu_has_no_peak(run):
+    done = run("-a", "I=3", "--fault", "exceed_bandwidth", env={"FAKE_CUDA_DEVICES": "gb10"})
+    assert "nv/cold/bw/global/bytes_per_second" in done.values(0)
+    assert "nv/cold/bw/global/utilization" not in done.values(0)
+    assert "above_peak" not in [kind for kind, _ in done.warnings(0)]
+    assert "Bus Peak: unknown" in done.out
+
+
 def test_a_fault_on_one_gpu_leaves_the_other_its_states(run):
     done = run("--fault", "illegal_address", env={"FAKE_CUDA_DEVICES": "2"})
     assert done.statuses == (["ok", "ok", "failed"] + ["ok"] * 7) * 2

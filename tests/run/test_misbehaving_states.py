@@ -114,6 +114,22 @@ def test_a_launcher_may_skip_its_state(run):
     assert done.states[2]["skip_reason"] == "Too late."
 
 
+def test_a_skip_stands_when_the_benchmark_goes_on_to_read_its_time(run):
+    done = run("--fault", "read_after_skip")
+    assert (done.code, done.statuses, done.states[2]["skip_reason"]) == (0, third("skipped"), "x")
+
+
+@pytest.mark.parametrize("fault", ["reset_before", "reset_after"])
+@pytest.mark.parametrize(("flags", "workers"), [((), 3), (["--no-isolate"], 1)])
+def test_a_device_reset_costs_no_state_and_what_it_destroyed_is_rebuilt(run, fault, flags, workers):
+    done = run("-a", "I=[1:4]", "--fault", fault, "--at", "1,3", *flags)
+    assert (done.code, done.statuses, done.err) == (0, ["ok"] * 4, "")
+    assert [done.values(n)[f"{COLD}/typical"] for n in range(4)] == pytest.approx([1e-5] * 4, 0.02)
+    assert len(done.workers) == workers
+    lives = [done.events.count(f"{what} device_fixture") for what in ("build", "destroy")]
+    assert lives == [3, 1]
+
+
 def l2_readings(done):
     return [event.split(";")[0] for event in done.events if event.startswith("L2 ")]
 
@@ -137,7 +153,14 @@ def test_counts_that_are_declared_after_exec_give_rates(run):
     assert values["nv/cold/bw/item_rate"] == pytest.approx(1000 / 10e-6, rel=0.01)
     assert values["nv/cold/bw/global/bytes_per_second"] == pytest.approx(2000 / 10e-6, rel=0.01)
     (column,) = (s["tag"] for s in done.states[2]["summaries"] if s.get("name") == "Rate")
-    assert values[column] == 1000
+    assert values[column] == 77
+    assert "elements 1077" in done.events
+
+
+def test_a_named_count_after_exec_is_only_a_column(run):
+    values = run("-a", "I=3", "--fault", "late_column").values(0)
+    assert values["nv/element_count/Rate"] == 77
+    assert not [tag for tag in values if "/bw/" in tag]
 
 
 def test_a_rate_of_the_users_own_is_left_alone(run):

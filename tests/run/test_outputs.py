@@ -1,5 +1,6 @@
 """Where reports go, and what happens when they cannot."""
 
+import csv
 import json
 import os
 import re
@@ -91,6 +92,27 @@ def test_a_fifo_gets_one_whole_report_despite_a_crash(start, folder):
 def test_standard_output_gets_one_whole_report_despite_a_crash(run, to):
     done = run("--fault", "segfault", to=to)
     assert (len(json.loads(done.out)["benchmarks"][0]["states"]), done.files) == (10, [])
+
+
+@pytest.mark.parametrize("flags", [("--fault", "segfault"), ("--no-isolate",)])
+def test_a_report_on_standard_output_has_it_to_itself(start, flags):
+    talk = ("--hook", "echo", "--hook", "print", "--smoke", *flags)
+    as_json = start(*talk, to="stdout").finish("early\n")
+    as_csv = start(*talk, "--csv", "stdout", to=None).finish("early\n")
+    assert len(json.loads(as_json.out)["benchmarks"][0]["states"]) == 10
+    assert [line.split(",")[0] for line in as_csv.out.splitlines()] == ["Benchmark"] + [
+        "sweep"
+    ] * 10
+    for done in (as_json, as_csv):
+        assert "read: early" in done.err
+        assert "printed in state 10" in done.err
+
+
+def test_the_csv_has_the_median_of_gpu_and_host_times(run, folder):
+    done = run("-a", "I=1", "-b", "host", "--csv", "a.csv", env={"FAKE_CUDA_NOISE": "0.05"})
+    gpu, host, *_ = csv.DictReader((folder / "a.csv").read_text().splitlines())
+    assert float(gpu["Median (sec)"]) == done.values(0)["nv/cold/time/gpu/median"]
+    assert float(host["Median (sec)"]) == done.values(1)["nv/cpu_only/time/cpu/median"]
 
 
 def test_a_full_device_is_named_and_costs_no_other_report(run):

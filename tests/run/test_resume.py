@@ -124,6 +124,32 @@ def test_a_forgotten_resume_can_be_undone(killed, start, run, journal):
     assert run("--resume").started == list(range(5, 11))
 
 
+def test_the_fuller_journal_survives_more_forgotten_resumes(killed, start, run, journal):
+    killed()
+    for _ in range(2):
+        forgetful = start("--fault", "endless_host", "--at", "2").wait_for("waiting")
+        forgetful.process.kill()
+        forgetful.finish()
+    assert run("-a", "I=1").files == ["a.json", "a.json.journal.old"]
+    journal.with_suffix(".journal.old").replace(journal)
+    assert run("--resume").started == list(range(5, 11))
+
+
+@pytest.mark.parametrize(
+    ("labels", "reason"),
+    [
+        (["commit=b"], "label 'commit' is 'a', not 'b'"),
+        ([], "label 'commit' is 'a', not absent"),
+        (["commit=a", "host=x"], "label 'host' is absent, not 'x'"),
+    ],
+)
+def test_other_labels_are_refused(killed, run, labels, reason):
+    killed("--label", "commit=a")
+    done = run("--resume", *(f"--label={label}" for label in labels))
+    assert (done.code, reason in done.err) == (1, True)
+    assert run("--resume", "--label", "commit=a").started == list(range(5, 11))
+
+
 def test_a_finished_run_removes_an_earlier_journal(killed, run):
     killed()
     assert run().files == ["a.json"]

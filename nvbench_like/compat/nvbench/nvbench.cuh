@@ -2,7 +2,10 @@
 
 // Code written for NVBench relies on getting these too.
 #include <cuda.h>
-#include <cuda_runtime_api.h>
+#include <cuda_runtime.h>
+#if __has_include(<cuda_profiler_api.h>)  // A package of its own.
+#include <cuda_profiler_api.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -21,6 +24,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "detail/main_steps.cuh"
+#include "detail/stdrel_criterion.cuh"
 #include "nvbench_like/app/main.hpp"
 #include "nvbench_like/bench/benchmark_manager.hpp"
 #include "nvbench_like/bench/fixture.hpp"

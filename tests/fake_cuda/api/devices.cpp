@@ -16,6 +16,7 @@ cudaDeviceProp properties_of(const device& gpu) {
   cudaDeviceProp p{};
   model.name.copy(p.name, sizeof p.name - 1);
   std::memcpy(&p.uuid, uuid_of(gpu.slot).data(), sizeof p.uuid);
+  p.integrated = model.is_integrated ? 1 : 0;
   p.major = model.major;
   p.minor = model.minor;
   p.multiProcessorCount = model.multiprocessors;
@@ -51,7 +52,7 @@ int attribute_of(const device& gpu, cudaDeviceAttr wanted) {
   const std::pair<cudaDeviceAttr, std::size_t> attributes[] = {
       {cudaDevAttrClockRate, gpu.model.clock_khz},
       {cudaDevAttrMemoryClockRate, gpu.model.memory_clock_khz},
-      {cudaDevAttrComputeMode, cudaComputeModeDefault},
+      {cudaDevAttrComputeMode, gpu.model.compute_mode},
       {cudaDevAttrKernelExecTimeout, 0},
       {cudaDevAttrIntegrated, p.integrated},
       {cudaDevAttrComputeCapabilityMajor, p.major},
@@ -113,7 +114,8 @@ cudaError_t cudaGetDevice(int* index) {
 
 cudaError_t cudaSetDevice(int index) {
   return enter({__func__, needs::driver}, [&](runtime& cuda) {
-    cuda.device_at(index);
+    require(cuda.device_at(index).model.compute_mode == cudaComputeModeDefault,
+            cudaErrorDevicesUnavailable);
     cuda.this_thread().device = index;
   });
 }
@@ -148,6 +150,7 @@ cudaError_t cudaDeviceReset() {
     cuda.graphs.remove_on(index);
     cuda.executable_graphs.remove_on(index);
     auto& gpu = cuda.current_device();
+    ++gpu.resets;
     gpu.loaded.clear();
     gpu.limits.clear();
     gpu.has_persisting_l2 = false;

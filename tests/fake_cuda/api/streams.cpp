@@ -38,6 +38,13 @@ cudaError_t cudaStreamDestroy(cudaStream_t handle) {
   });
 }
 
+cudaError_t cudaStreamGetId(cudaStream_t handle, unsigned long long* id) {
+  return enter({__func__, needs::health, handle}, [&](runtime& cuda) {
+    require(handle == cudaStreamLegacy, cudaErrorNotSupported);
+    output(id) = 64ULL * cuda.current_device().resets + cuda.current_device().slot;
+  });
+}
+
 cudaError_t cudaStreamSynchronize(cudaStream_t handle) {
   return enter({__func__, needs::health, handle},
                [&](runtime& cuda) { wait_for(cuda, work_of(cuda, cuda.stream_at(handle))); });

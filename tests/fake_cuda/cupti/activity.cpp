@@ -127,6 +127,9 @@ void record(state& cupti, activity work) {
     ++cupti.dropped;
     return;
   }
+  for (std::uint64_t* time : {&work.start_ns, &work.end_ns}) {
+    *time = static_cast<std::uint64_t>(cupti.tick_rate * static_cast<double>(*time));
+  }
   const bool is_blank = cupti.blanks.strikes();
   work.start_ns = is_blank ? 0 : work.start_ns + epoch_ns;
   work.end_ns = is_blank ? 0 : work.end_ns + epoch_ns;
@@ -136,6 +139,11 @@ void record(state& cupti, activity work) {
 }  // namespace fake_cuda::cupti
 
 using namespace fake_cuda::cupti;
+
+CUptiResult cuptiGetVersion(std::uint32_t* version) {
+  *version = CUPTI_API_VERSION;
+  return CUPTI_SUCCESS;
+}
 
 CUptiResult cuptiGetResultString(CUptiResult, const char** text) {
   *text = "a fake refusal";

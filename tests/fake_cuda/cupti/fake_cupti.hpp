@@ -43,6 +43,8 @@ public:
   fake_cupti& blank_timestamps(std::int64_t count, std::int64_t good = 0);
   /// Lengthens each kernel that is launched while kernels are traced. Default: 0.
   fake_cupti& tracing_cost(std::chrono::nanoseconds per_kernel);
+  /// Timestamps count so many ticks a nanosecond, as after torch.profiler. Default: 1.
+  fake_cupti& tick_rate(double rate);
   /// Reports copies from device to device as copies between two GPUs.
   fake_cupti& peer_copies();
 

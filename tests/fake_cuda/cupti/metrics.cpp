@@ -135,6 +135,9 @@ CUptiResult cuptiProfilerHostGetBaseMetrics(CUpti_Profiler_Host_GetBaseMetrics_P
 
 CUptiResult cuptiProfilerHostGetSubMetrics(CUpti_Profiler_Host_GetSubMetrics_Params* p) {
   return serve(__func__, p, [&](state&) {
+    if (!parse_metric(*p->pHostObject, p->pMetricName)) {
+      return CUPTI_ERROR_INVALID_METRIC_NAME;  // As CUDA 12 does for a name without a suffix.
+    }
     p->ppSubMetrics = suffixes_of(p->metricType).data();
     p->numOfSubmetrics = suffixes_of(p->metricType).size();
     return CUPTI_SUCCESS;
@@ -144,6 +147,9 @@ CUptiResult cuptiProfilerHostGetSubMetrics(CUpti_Profiler_Host_GetSubMetrics_Par
 CUptiResult cuptiProfilerHostGetMetricProperties(
     CUpti_Profiler_Host_GetMetricProperties_Params* p) {
   return serve(__func__, p, [&](state&) {
+    if (!parse_metric(*p->pHostObject, p->pMetricName)) {
+      return CUPTI_ERROR_INVALID_METRIC_NAME;
+    }
     p->pDescription = "a fake\nmetric";
     return CUPTI_SUCCESS;
   });

@@ -65,6 +65,11 @@ fake_cupti& fake_cupti::tracing_cost(std::chrono::nanoseconds per_kernel) {
   return *this;
 }
 
+fake_cupti& fake_cupti::tick_rate(double rate) {
+  locked_state()->tick_rate = rate;
+  return *this;
+}
+
 fake_cupti& fake_cupti::peer_copies() {
   locked_state()->has_peer_copies = true;
   return *this;

@@ -1,6 +1,12 @@
 #pragma once
 
 #include <cupti_activity.h>
+#include <cupti_version.h>
+#if CUPTI_API_VERSION >= 130100
+#include <cupti_profiler_host.h>
+#include <cupti_profiler_target.h>
+#include <cupti_range_profiler.h>
+#endif
 
 #include <map>
 #include <mutex>
@@ -45,6 +51,7 @@ struct state {
   fault drops;
   fault blanks;
   std::chrono::nanoseconds tracing_cost{0};
+  double tick_rate = 1;
   bool has_peer_copies = false;
   std::string chip = "GH100";
   profiling_obstacle obstacle = profiling_obstacle::none;
@@ -92,12 +99,30 @@ CUptiResult serve(const char* function, Body body) {
   return body(*cupti);
 }
 
-/// The same for a function with a parameter block, which must state its size.
+/// The size of a block in CUDA 13.0. Five have grown since, and the fake refuses their new sizes.
+template <typename Params>
+std::size_t known_size(const Params* /*block*/) {
+  return sizeof(Params);
+}
+
+#if CUPTI_API_VERSION >= 130100
+#define FAKE_CUPTI_ENDS_AT(type, last)                           \
+  inline std::size_t known_size(const type* block) {             \
+    return offsetof(type, last) + sizeof(decltype(block->last)); \
+  }
+FAKE_CUPTI_ENDS_AT(CUpti_Profiler_DeviceSupported_Params, api)
+FAKE_CUPTI_ENDS_AT(CUpti_Profiler_GetCounterAvailability_Params, pCounterAvailabilityImage)
+FAKE_CUPTI_ENDS_AT(CUpti_Profiler_Host_GetMetricProperties_Params, metricType)
+FAKE_CUPTI_ENDS_AT(CUpti_Profiler_Host_Initialize_Params, pHostObject)
+FAKE_CUPTI_ENDS_AT(CUpti_RangeProfiler_Enable_Params, pRangeProfilerObject)
+#endif
+
+/// The same as above for a function with a parameter block, which must state its size.
 template <typename Params, typename Body>
 CUptiResult serve(const char* function, const Params* params, Body body) {
   return serve(function, [&](state& cupti) {
     const bool is_sized =
-        params->structSize <= sizeof(Params) && params->structSize + 8 > sizeof(Params);
+        params->structSize <= known_size(params) && params->structSize + 8 > known_size(params);
     return is_sized && params->pPriv == nullptr ? body(cupti) : CUPTI_ERROR_INVALID_PARAMETER;
   });
 }

@@ -12,7 +12,14 @@
 namespace fake_cuda {
 namespace {
 
-enum status { success = 0, invalid_argument = 2, not_supported = 3, not_found = 6, too_small = 7 };
+enum status {
+  success = 0,
+  invalid_argument = 2,
+  not_supported = 3,
+  no_permission = 4,
+  not_found = 6,
+  too_small = 7
+};
 
 /// A counter that shows the energy used up to its last step.
 struct energy_meter {
@@ -38,7 +45,7 @@ struct nvml_state {
   std::optional<unsigned> memory_megahertz;
   unsigned celsius = 40;
   std::optional<unsigned long long> reasons;
-  unsigned processes = 1;
+  std::array<std::vector<unsigned>, 3> processes{{{0}, {}, {}}};
   double busy_watts = 400;
   double idle_watts = 100;
   bool is_mig = false;
@@ -103,6 +110,23 @@ int read_reasons(const char* function, const void* handle, unsigned long long* b
   });
 }
 
+int list_processes(const char* function, std::size_t list, const void* handle, unsigned* count,
+                   void* entries) {
+  using entry = std::array<unsigned, 6>;
+  return serve(function, [&] {
+    if (!index_in(nvml.is_mig ? mig_handles : gpu_handles, handle)) {
+      return no_permission;
+    }
+    const std::vector<unsigned>& ids = nvml.processes.at(list);
+    const bool fits = *count >= ids.size();
+    *count = static_cast<unsigned>(ids.size());
+    for (std::size_t i = 0; fits && i < ids.size(); ++i) {
+      std::memcpy(static_cast<entry*>(entries) + i, entry{ids[i]}.data(), sizeof(entry));
+    }
+    return fits ? success : too_small;
+  });
+}
+
 }  // namespace
 
 fake_nvml::fake_nvml() { reset(); }
@@ -123,7 +147,12 @@ fake_nvml& fake_nvml::throttle_reasons(unsigned long long bits) {
 }
 
 fake_nvml& fake_nvml::processes(unsigned count) {
-  change([&] { nvml.processes = count; });
+  return processes(std::vector<unsigned>(count, 0), {}, {});
+}
+
+fake_nvml& fake_nvml::processes(std::vector<unsigned> compute, std::vector<unsigned> graphics,
+                                std::vector<unsigned> mps) {
+  change([&] { nvml.processes = {compute, graphics, mps}; });
   return *this;
 }
 
@@ -207,15 +236,15 @@ int nvmlDeviceGetCurrentClocksThrottleReasons(void* handle, unsigned long long* 
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v3(void* handle, unsigned* count, void* entries) {
-  constexpr std::size_t entry_bytes = 24;
-  return serve_gpu(__func__, handle, [&](const device_status&) {
-    const bool fits = *count >= nvml.processes;
-    *count = nvml.processes;
-    if (fits && *count > 0) {
-      std::memset(entries, 0, *count * entry_bytes);
-    }
-    return fits ? success : too_small;
-  });
+  return list_processes(__func__, 0, handle, count, entries);
+}
+
+int nvmlDeviceGetGraphicsRunningProcesses_v3(void* handle, unsigned* count, void* entries) {
+  return list_processes(__func__, 1, handle, count, entries);
+}
+
+int nvmlDeviceGetMPSComputeRunningProcesses_v3(void* handle, unsigned* count, void* entries) {
+  return list_processes(__func__, 2, handle, count, entries);
 }
 
 int nvmlDeviceGetTotalEnergyConsumption(void* handle, unsigned long long* millijoules) {

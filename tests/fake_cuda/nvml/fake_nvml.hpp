@@ -17,12 +17,16 @@ public:
   /// Default: the power cap (0x4) while fake_gpu::throttle slows the device, else none.
   fake_nvml& throttle_reasons(unsigned long long bits);
   fake_nvml& processes(unsigned count);  ///< With this one. Default: 1.
+  /// The ids in the lists of compute, graphics and MPS processes.
+  fake_nvml& processes(std::vector<unsigned> compute, std::vector<unsigned> graphics,
+                       std::vector<unsigned> mps);
 
   /// Set it before the fake's clock moves. Default: 400 W while busy and 100 W while idle. The
   /// energy counter moves every 100 ms of that clock, which reading it does not advance.
   fake_nvml& power(double busy_watts, double idle_watts);
 
   /// Makes the UUIDs that CUDA reports those of MIG instances, which have no sensors of their own.
+  /// Only their handles then give processes.
   fake_nvml& mig();
 
   /// `function` returns this nvmlReturn_t and does nothing.

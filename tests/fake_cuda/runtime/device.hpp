@@ -44,6 +44,7 @@ struct device {
   std::unordered_set<const kernel_function*> loaded;
   std::map<cudaLimit, std::size_t> limits;
   bool has_persisting_l2 = false;
+  unsigned resets = 0;
 };
 
 std::array<unsigned char, 16> uuid_of(int slot);

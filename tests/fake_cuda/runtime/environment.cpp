@@ -51,9 +51,13 @@ std::vector<device_model> parse_devices(const std::string& text) {
   }
   std::vector<device_model> models;
   for (const auto& item : split_list(text)) {
-    models.push_back(parse_choice<device_model>(item, {{"h100", device_model::h100()},
-                                                       {"a100", device_model::a100()},
-                                                       {"t4", device_model::t4()}}));
+    models.push_back(parse_choice<device_model>(
+        item, {{"h100", device_model::h100()},
+               {"a100", device_model::a100()},
+               {"t4", device_model::t4()},
+               {"gb10", device_model::gb10()},
+               {"prohibited", device_model::in_compute_mode(cudaComputeModeProhibited)},
+               {"taken", device_model::in_compute_mode(cudaComputeModeExclusiveProcess)}}));
   }
   return models;
 }

@@ -25,6 +25,19 @@ TEST_F(cuda_contract, a_device_past_the_last_is_refused) {
   EXPECT_EQ(cudaSetDevice(count), cudaErrorInvalidDevice);
 }
 
+TEST_F(cuda_contract, a_reset_gives_the_legacy_stream_another_id) {
+  const auto id = [] {
+    unsigned long long value = 0;
+    EXPECT_OK(cudaStreamGetId(cudaStreamLegacy, &value));
+    return value;
+  };
+  const auto before = id();
+  EXPECT_EQ(id(), before);
+  ASSERT_OK(cudaDeviceReset());
+  m_host = nullptr;  // The fixture's resources are gone.
+  EXPECT_NE(id(), before);
+}
+
 TEST_F(cuda_contract, persisting_l2_can_be_reset_where_it_exists) {
   int most_bytes = 0;
   ASSERT_OK(cudaDeviceGetAttribute(&most_bytes, cudaDevAttrMaxPersistingL2CacheSize, 0));

@@ -46,6 +46,11 @@ TEST(without_a_driver, tracing_is_refused) {
       "libcuda.so", [] { tracer{}; }, "Install the driver");
 }
 
+TEST(without_a_driver, an_unknown_error_is_put_down_to_that) {
+  expect_outcome(
+      "libcuda.so", [] { check_cupti(CUPTI_ERROR_UNKNOWN, "f"); }, "Install the driver");
+}
+
 TEST(without_cupti, the_message_says_where_it_belongs) {
   expect_outcome(
       "libcupti", [] { NVBENCH_CUPTI(cuptiSubscribe); }, "LD_LIBRARY_PATH");
@@ -73,7 +78,7 @@ TEST(off_the_loaders_path, cupti_and_its_counter_library_are_found_in_the_toolki
     has_search_path = false;
     describe_metrics("GH100");
   };
-  expect_outcome(nullptr, list, CUDA_VERSION < 13020 ? "worked" : "worked|CUPTI crashed");
+  expect_outcome(nullptr, list, CUDA_VERSION < 13020 ? "worked" : "worked|NVIDIA driver");
 }
 #endif
 

@@ -106,6 +106,24 @@ TEST_F(tracing, events_take_over_with_one_warning) {
   expect_events("--timer both");
 }
 
+TEST_F(tracing, timestamps_in_another_profiler_s_ticks_are_not_taken_for_nanoseconds) {
+  cupti.tick_rate(2.4);
+  for (const auto length : {2us, 40us}) {
+    gpu.kernel("sort").takes(length);
+    const measured_state sort = measure_sort("--timer cupti");
+    EXPECT_THAT(sort.message("cupti_unavailable"), HasSubstr("not in nanoseconds"));
+    EXPECT_THAT(sort.typical(cold), is_about(1e-6 * length.count(), 0.02));
+    EXPECT_FALSE(sort.has(span + "/typical"));
+  }
+}
+
+TEST_F(tracing, a_refusal_says_which_cupti_was_loaded) {
+  cupti.other_subscriber();
+  EXPECT_THAT(measure_sort("--timer cupti").message("cupti_unavailable"),
+              testing::ContainsRegex("CUPTI version " + std::to_string(CUPTI_API_VERSION) +
+                                     " in '/.*/fake_cuda/"));
+}
+
 #ifdef NVBENCH_HAS_RANGE_PROFILER
 
 using counters = instrumented_test;

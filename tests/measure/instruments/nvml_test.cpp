@@ -30,6 +30,50 @@ TEST_F(conditions, other_processes_are_flagged) {
   EXPECT_THAT(measure_sort().message("other_processes"), HasSubstr("(2)"));
 }
 
+TEST_F(conditions, invisible_neighbours_are_said_to_be) {
+  EXPECT_THAT(measure_sort().message("hint"), Not(HasSubstr("invisible")));
+  nvml.mig();
+  EXPECT_THAT(measure_sort().message("hint"), HasSubstr("Other MIG instances"));
+  nvml.processes(0);
+  const measured_state blind = measure_sort();
+  EXPECT_THAT(blind.message("hint"), HasSubstr("others are invisible"));
+  EXPECT_FALSE(blind.has("nv/conditions/other_processes"));
+}
+
+/// A T4's base clock over its boost clock.
+constexpr double base_share = 585.0 / 1590;
+
+TEST_F(conditions, a_steady_base_clock_is_no_throttling) {
+  usual_flags = with_batches;
+  gpu.throttle([](const fake_cuda::device_moment&) { return base_share; });
+  nvml.throttle_reasons(0x2);
+  add_sort().add_int64_axis("N", {1, 2});
+  for (const measured_state& sort : run().states) {
+    EXPECT_THAT(sort.typical(cold), is_about(40e-6 / base_share));
+    EXPECT_THAT(sort.warning_kinds(), Not(Contains("throttled")));
+  }
+}
+
+TEST_F(conditions, a_dip_below_the_base_clock_is_throttling) {
+  gpu.throttle([](const fake_cuda::device_moment& now) {
+    return now.launches == 15 ? base_share / 2 : base_share;
+  });
+  nvml.throttle_reasons(0).clocks(728, 2619);
+  const measured_state sort = measure_sort("--throttle-recovery-delay 0");
+  EXPECT_THAT(sort.message("throttled"), HasSubstr("in 1 of"));
+  EXPECT_THAT(sort.number(cold + "/max"), is_about(40e-6 / base_share));
+}
+
+TEST_F(conditions, a_low_clock_needs_nvml_s_word_that_nothing_holds_it_down) {
+  gpu.throttle([](const fake_cuda::device_moment&) { return base_share; });
+  EXPECT_THAT(measure_sort("--method nvbench --timeout 0.1").message("throttled"),
+              HasSubstr("are in the time"));
+  nvml.refuse("nvmlDeviceGetCurrentClocksEventReasons", 3)
+      .refuse("nvmlDeviceGetCurrentClocksThrottleReasons", 3);
+  EXPECT_THAT(measure_sort("--method nvbench --timeout 0.1").message("throttled"),
+              HasSubstr("are in the time"));
+}
+
 using sustained_load = instrumented_test;
 
 TEST_F(sustained_load, gives_the_time_and_energy_after_the_clock_has_sunk) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -10,12 +11,28 @@
 /// What the macros below expand to.
 namespace nvbench::internal::main_steps {
 
-/// Under isolation the first process never returns from this: it supervises copies of itself.
-void isolate();
+/// Under isolation the first process never returns from this: it supervises copies of itself. It
+/// does nothing if it is part of a library that some other program has loaded.
+struct isolation {
+  isolation();
+};
+
+/// To name `start` has the loader build it before the executable's other static objects, so that
+/// none of the user's code runs in the supervisor.
+template <typename = void>
+struct [[gnu::visibility("hidden")]] before_main {
+  static isolation start;
+};
+template <typename Unused>
+[[gnu::init_priority(101)]] isolation before_main<Unused>::start;
+
 void print_preamble(option_parser& parser);
 void run_benchmarks(option_parser& parser);
 void print_epilogue(option_parser& parser);
 void print_results(option_parser& parser);
+/// Writes the JSON of the run that `benchmarks` were part of.
+void print_json(std::ostream& out, const std::vector<std::string>& argv,
+                const std::vector<std::unique_ptr<benchmark_base>>& benchmarks);
 /// Destroys the registered benchmarks, and then the CUDA context if a GPU was used.
 void finalize();
 int exit_code();
@@ -64,16 +81,14 @@ int report_exception();
 #define NVBENCH_MAIN_CATCH_EXCEPTIONS_CUSTOM
 #endif
 
-// Opens two scopes, which NVBENCH_MAIN_FINALIZE closes. The loader calls `isolate` before the
-// executable's static constructors, so that none of the user's code runs in the supervisor.
+// Opens two scopes, which NVBENCH_MAIN_FINALIZE closes.
 // clang-format off
 #ifndef NVBENCH_MAIN_INITIALIZE
-#define NVBENCH_MAIN_INITIALIZE(argc, argv)                                           \
-  [[gnu::used, gnu::section(".init_array.00101")]]                                    \
-  static void (*nvbench_isolate_first)() = &::nvbench::internal::main_steps::isolate; \
-  {                                                                                   \
-    NVBENCH_MAIN_INITIALIZE_CUSTOM_PRE(argc, argv);                                   \
-    {                                                                                 \
+#define NVBENCH_MAIN_INITIALIZE(argc, argv)                                  \
+  static_cast<void>(&::nvbench::internal::main_steps::before_main<>::start); \
+  {                                                                          \
+    NVBENCH_MAIN_INITIALIZE_CUSTOM_PRE(argc, argv);                          \
+    {                                                                        \
       NVBENCH_MAIN_INITIALIZE_CUSTOM_POST(argc, argv)
 #endif
 
@@ -88,14 +103,16 @@ int report_exception();
 #endif
 // clang-format on
 
+// The arguments may name an `args` of the caller, so they are read before this one is declared.
 #ifndef NVBENCH_MAIN_PARSE
-#define NVBENCH_MAIN_PARSE(argc, argv)                    \
-  NVBENCH_MAIN_CUSTOM_ARGC_ARGV_HANDLER(argc, argv);      \
-  std::vector<std::string> args((argv), (argv) + (argc)); \
-  NVBENCH_MAIN_CUSTOM_ARGS_HANDLER(args);                 \
-  ::nvbench::option_parser parser;                        \
-  NVBENCH_MAIN_PARSE_CUSTOM_PRE(parser, args);            \
-  parser.parse(args);                                     \
+#define NVBENCH_MAIN_PARSE(argc, argv)                             \
+  NVBENCH_MAIN_CUSTOM_ARGC_ARGV_HANDLER(argc, argv);               \
+  std::vector<std::string> nvbench_words((argv), (argv) + (argc)); \
+  std::vector<std::string> args = std::move(nvbench_words);        \
+  NVBENCH_MAIN_CUSTOM_ARGS_HANDLER(args);                          \
+  ::nvbench::option_parser parser;                                 \
+  NVBENCH_MAIN_PARSE_CUSTOM_PRE(parser, args);                     \
+  parser.parse(args);                                              \
   NVBENCH_MAIN_PARSE_CUSTOM_POST(parser)
 #endif
 

@@ -14,6 +14,7 @@
 namespace nvbench::internal {
 struct access;
 struct benchmark_spec;
+struct finished_states;
 }  // namespace nvbench::internal
 
 #pragma GCC visibility push(default)
@@ -68,6 +69,10 @@ struct benchmark_base : internal::mixin::configurable<benchmark_base> {
 
   [[nodiscard]] const axes_metadata& get_axes() const;
   [[nodiscard]] axes_metadata& get_axes();
+  /// Empty before the run, and then all its states, with their summaries. Changes to those reach
+  /// the reports. Ask while the parser lives.
+  [[nodiscard]] const std::vector<state>& get_states() const;
+  [[nodiscard]] std::vector<state>& get_states();
   /// The copy shares the generator or factory that was registered.
   [[nodiscard]] std::unique_ptr<benchmark_base> clone() const;
 
@@ -87,6 +92,7 @@ private:
   /// shared: a `unique_ptr` takes three times as long to compile.
   std::shared_ptr<internal::benchmark_spec> m_spec;
   internal::generator_family m_generators;
+  std::shared_ptr<internal::finished_states> m_states;  ///< May be null before the run.
 };
 
 }  // namespace nvbench

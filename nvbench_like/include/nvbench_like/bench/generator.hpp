@@ -42,7 +42,8 @@ struct type_label {
 struct generator_family {
   generator_family(void* owned_source, void (*destroy_source)(void*),
                    std::initializer_list<std::initializer_list<type_label>> labels,
-                   std::initializer_list<generator_ops> ops, cudaError_t (*take_error)());
+                   std::initializer_list<generator_ops> ops, cudaError_t (*take_error)(),
+                   std::initializer_list<int> architectures = {});
   generator_family(const generator_family&);
   generator_family(generator_family&&) noexcept;
   ~generator_family();
@@ -163,9 +164,14 @@ struct type_axes_traits<type_list<Axes...>> {
 
   template <typename Source>
   static generator_family family_of(Source* source, std::initializer_list<generator_ops> ops) {
-    return {source, &delete_as<Source>, {internal::labels_of(Axes{})...}, ops, [] {
-              return cudaGetLastError();
-            }};
+#ifdef __CUDA_ARCH_LIST__
+    const std::initializer_list<int> architectures{__CUDA_ARCH_LIST__};
+#else
+    const std::initializer_list<int> architectures{};
+#endif
+    const auto take_error = [] { return cudaGetLastError(); };
+    return {source, &delete_as<Source>, {internal::labels_of(Axes{})...},
+            ops,    take_error,         architectures};
   }
 
   template <typename Policy, typename Source, typename... Combinations>

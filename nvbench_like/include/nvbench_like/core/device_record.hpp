@@ -20,8 +20,8 @@ struct device_record {
   int registers_per_block = 0;
   std::int64_t global_memory_size = 0;
   std::int64_t global_memory_bus_peak_clock_rate = 0;
-  int global_memory_bus_width = 0;  ///< Bits.
-  std::int64_t global_memory_bus_bandwidth = 0;
+  int global_memory_bus_width = 0;               ///< Bits.
+  std::int64_t global_memory_bus_bandwidth = 0;  ///< 0 if it is unknown.
   std::int64_t l2_cache_size = 0;
   std::int64_t shared_memory_per_sm = 0;
   std::int64_t shared_memory_per_block = 0;

@@ -20,6 +20,8 @@ std::vector<criterion_spec> known_criteria();
 std::string criterion_name(const settings& values);
 criterion_params criterion_parameters(const settings& values);
 
+std::shared_ptr<stopping_criterion_base> make_stdrel_criterion();
+
 /// Adds what `make` returns. This runs before `main`, so it keeps an error for `known_criteria`.
 bool register_criterion(std::unique_ptr<stopping_criterion_base> (*make)());
 

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "nvbench_like/core/type_list.hpp"
