@@ -43,15 +43,19 @@ class Reading(NamedTuple):
 
 
 class States(NamedTuple):
-    """Many possible states, and how far off a brief measurement of each is, `_STREAMS` times."""
+    """Many possible states, and how far off a round measures each, `_STREAMS` times.
+
+    The errors are indexed by state, by whether the round is brief, and by stream.
+    """
 
     duration: Floats
     typical: Floats
     mean: Floats
 
 
-def calls_in_a_round(duration: Floats) -> Floats:
-    calls: Floats = np.maximum(12, np.floor(0.025 / (duration + _OVERHEAD)))
+def calls_in_a_round(duration: Floats, is_brief: bool = False) -> Floats:
+    least, seconds = (6, 0.005) if is_brief else (12, 0.025)
+    calls: Floats = np.maximum(least, np.floor(seconds / (duration + _OVERHEAD)))
     return calls
 
 
@@ -74,8 +78,10 @@ def _errors_of_a_state(rng: np.random.Generator, duration: float) -> Floats:
     if rng.random() < 0.1:
         times *= 1 + 0.03 * (rng.random(shape) < 0.25)
     readings = np.floor(times / _TICK + rng.random(shape)) * _TICK
-    kept = readings[:, min(count // 4, count - 10) :]
-    errors: Floats = np.log(np.array([_typical(kept), kept.mean(axis=1)]) / duration)
+    counts = count, int(calls_in_a_round(np.array(duration), is_brief=True))
+    kept = [readings[:, max(min(each // 4, each - 10), 0) : each] for each in counts]
+    estimates = [[_typical(each) for each in kept], [each.mean(axis=1) for each in kept]]
+    errors: Floats = np.log(np.array(estimates) / duration)
     return errors
 
 
@@ -104,7 +110,7 @@ class Machine:
         if model.trouble == "drift and heavy tails":
             self._sigma *= np.exp(0.4 * rng.normal(size=STATES)) * np.where(self._troubled, 5, 1)
 
-    def process(self) -> Reading:
+    def process(self, is_brief: bool) -> Reading:
         rng, trouble = self._rng, self._model.trouble
         times = np.zeros(STATES)
         if trouble == "drift and heavy tails":
@@ -116,7 +122,7 @@ class Machine:
         if trouble == "slow processes":
             times += np.log(1.03) * (self._troubled & (rng.random(STATES) < 0.3))
         times += self._sigma * (0.5 * rng.normal() + 0.866 * own)
-        stream = np.arange(STATES), rng.integers(_STREAMS, size=STATES)
+        stream = np.arange(STATES), int(is_brief), rng.integers(_STREAMS, size=STATES)
         typical, mean = times + self.states.typical[stream], times + self.states.mean[stream]
         if not self.is_host:
             return Reading(typical, typical, mean)

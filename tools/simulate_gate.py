@@ -77,19 +77,23 @@ def gate(
     threshold = np.concatenate([planted.threshold, np.maximum(planted.threshold, MEAN_FLOOR)])
     is_mean = np.arange(2 * STATES) >= STATES
     test = SequentialTest(threshold, is_mean.astype(int), np.tile(np.arange(STATES), 2), is_mean)
-    kept = np.ceil(0.75 * calls_in_a_round(machine.states.duration * (1 + planted.excess)))
+    duration = machine.states.duration * (1 + planted.excess)
     shares = []
 
     def play(order: Order, wanted: Mask) -> Differences:
+        is_brief = test.allows_brief_round
+        kept = np.ceil(0.75 * calls_in_a_round(duration, is_brief))
         due = wanted[:STATES] | wanted[STATES:]
         shares.append(due.mean())
         due[_FLAKY] &= rng.random(STATES)[_FLAKY] < (1 - _FAILURE_RATE) ** 2
-        read = {is_candidate: np.array(machine.process()) for is_candidate in order}
+        read = {is_candidate: np.array(machine.process(is_brief)) for is_candidate in order}
         change = np.where(due, read[True] + np.log1p(planted.slowdown) - read[False], np.nan)
-        stalls = np.floor(kept / planted.period + rng.random(STATES))
+        # The worst case for a brief round: it starts just after a stall.
+        stalls = np.floor(kept / planted.period + rng.random(STATES) * (not is_brief))
         mean = change[2] + np.log1p(planted.excess * planted.period * stalls / kept)
         calm = mean - change[0] if machine.is_host else mean
-        return Differences(np.concatenate([change[0], mean]), np.concatenate([change[1], calm]))
+        usual, fastest = np.concatenate([change[0], mean]), np.concatenate([change[1], calm])
+        return Differences(usual, fastest, is_brief)
 
     run_rounds(test, play, orders(random.Random(int(rng.integers(2**32)))))
     return test.judgement.verdict.reshape(2, STATES).min(axis=0), float(sum(shares))

@@ -55,8 +55,10 @@ def answer(settings, args):
     return None
 
 
-def measured(settings, n, seconds, rng):
+def measured(settings, n, seconds, rng, args):
     """In a share of processes, `disturbed`, a neighbour slows all but the fastest samples."""
+    if "late_stall" in settings and value_of(args, "--max-time") == "0.025":
+        return builders.state(seconds, {"N": n}, stall=settings["late_stall"])
     if "disturbed" not in settings:
         return builders.state(seconds, {"N": n}, **settings.get("keys", {}).get(str(n), {}))
     usual = seconds * (1 + rng.random() * (rng.random() < settings["disturbed"]))
@@ -91,7 +93,7 @@ def main(path, *args):
                 continue
             noise = rng.gauss(0, settings.get("noise", {}).get(str(n), 0.0005))
             drift = settings.get("drift", 0) * len(earlier)
-            states.append(measured(settings, n, seconds * math.exp(noise + drift), rng))
+            states.append(measured(settings, n, seconds * math.exp(noise + drift), rng, args))
         entry = builders.benchmark(name, states)
         entry["states"] = [s for s in states if selected(args, s, name, settings.get("nvbench"))]
         benchmarks.append(entry)

@@ -183,6 +183,16 @@ def test_a_new_stall_is_slower_by_the_mean(ab, before, after, code):
     assert ("cold mean" in ab.outcome.out) == bool(code)
 
 
+def test_a_stall_that_brief_rounds_end_before_is_found(ab):
+    assert ab({}, {"late_stall": 1.12}) == 1
+    assert set(ab.verdicts.values()) == {"slower"}
+
+
+def test_a_profile_is_learnt_from_full_rounds(ab, tmp_path):
+    ab({}, {}, "--save-profile", tmp_path / "noise.json")
+    assert {stand_in.value_of(call["args"], "--max-time") for call in ab.calls} == {"0.025"}
+
+
 def test_a_slowdown_over_a_large_threshold_is_never_the_same(ab):
     noise = {"noise": dict.fromkeys(map(str, range(10)), 0.006)}
     sides = (noise | {"times": {"copy": [seconds] * 10}} for seconds in (1e-3, 1.045e-3))
@@ -240,7 +250,8 @@ def test_our_flags_go_before_any_benchmark_and_yield_to_the_users(ab):
     args = ab.calls[-1]["args"]
     assert args[-2:] == ["-b", "copy"]
     assert args.count("--min-samples") == 1
-    assert stand_in.value_of(args, "--max-time") == "0.025"
+    times = [stand_in.value_of(call["args"], "--max-time") for call in ab.calls]
+    assert times == ["0.025"] * 2 + ["0.005"] * 6
     assert stand_in.value_of(args, "-d") == "0"
 
 

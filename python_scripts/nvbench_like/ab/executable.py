@@ -14,6 +14,7 @@ from nvbench_like.programs.command import Finished, crash_signal, run_command, s
 from nvbench_like.results import Meta, Run, State, read_run
 
 _SAMPLES, _SECONDS = "12", "0.025"
+_BRIEFLY = {"--min-samples": "6", "--max-time": "0.005", "--batch-target-time": "0.005"}
 _SOME_STATE_FAILED = 2
 _BENCHMARK_FLAGS = {"-b", "--benchmark"}
 DEVICE_FLAGS = {"-d", "--device", "--devices"}
@@ -46,7 +47,9 @@ class Executable:
         self.argv = split_command(command)
         self._deadline = deadline
         self._given = {word.partition("=")[0] for word in self.argv[1:]}
+        self._sampling: dict[str, str] = {}
         self._flags: list[str] = []
+        self.can_be_brief = False
         self.crashes: list[str] = []
         """The signal of each process that crashed after it had written its whole result."""
         version = self._ask("--version")
@@ -67,10 +70,11 @@ class Executable:
         elif not self._given & STOPPING_FLAGS:
             wanted |= {"--stopping-criterion": "precision", "--max-time": _SECONDS}
             wanted |= {"--batch-target-time": _SECONDS}  # For a command with --method nvbench.
+            self.can_be_brief = True
         if device is None and not self._given & DEVICE_FLAGS and self._may_use_several_gpus():
             device = 0
-        flags = [word for pair in wanted.items() if pair[0] not in self._given for word in pair]
-        self._flags = [*flags, "-q"] + ([] if device is None else ["-d", str(device)])
+        self._sampling = wanted
+        self._flags = ["-q"] + ([] if device is None else ["-d", str(device)])
 
     @property
     def folder(self) -> Path:
@@ -88,11 +92,14 @@ class Executable:
         states: Sequence[State] = (),
         plan: Run | None = None,
         more_flags: Sequence[str] = (),
+        is_brief: bool = False,
     ) -> Run:
         """Measures at least `states`, which are from the earlier run `plan`; without them, all."""
         result = scratch / "round.json"
         result.unlink(missing_ok=True)
-        flags = [*self._flags, *more_flags, "--json", str(result)]
+        sampling = self._sampling | (_BRIEFLY if is_brief else {})
+        flags = [word for pair in sampling.items() if pair[0] not in self._given for word in pair]
+        flags += [*self._flags, *more_flags, "--json", str(result)]
         if plan:
             flags += self._selecting_flags(scratch, states, plan)
         elif self._only:

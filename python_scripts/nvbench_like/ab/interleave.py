@@ -4,7 +4,7 @@ import math
 import random
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +13,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from nvbench_like.ab.executable import Deadline, Executable
-from nvbench_like.ab.libraries import shared_libraries
+from nvbench_like.ab.libraries import may_have_changed, shared_libraries
 from nvbench_like.ab.pytest_suite import shared_modules
-from nvbench_like.ab.rounds import orders, run_rounds
+from nvbench_like.ab.rounds import Order, orders, run_rounds
 from nvbench_like.ab.session import Progress, Session
 from nvbench_like.ab.tracing import explain_slowdowns
 from nvbench_like.errors import InputError
@@ -25,10 +25,11 @@ from nvbench_like.verdict.compare import judge_series, suite_shift, under_policy
 from nvbench_like.verdict.conditions import doubts
 from nvbench_like.verdict.judgement import Judgement
 from nvbench_like.verdict.model import Comparison, Shift, Verdict
+from nvbench_like.verdict.noise import Mask
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.profile import Profile, learn_profile
 from nvbench_like.verdict.rows import make_rows
-from nvbench_like.verdict.sequential import LOOKS, SequentialTest
+from nvbench_like.verdict.sequential import LOOKS, Differences, SequentialTest
 from nvbench_like.verdict.series import Series
 from nvbench_like.words import counted
 
@@ -36,7 +37,9 @@ _ROUNDS_FOR_PROFILE = 10
 _OUT_OF_BUDGET, _INTERRUPTED = "The --budget ran out", "The run was interrupted"
 _SHARED = (
     "Both executables load {}, so a change in that code cannot show. "
-    "Give each side a build folder of its own; a copy of the executable is not enough."
+    "Give each side a build folder of its own; a copy of the executable is not enough. "
+    "If a library is unchanged on purpose, name it with --unchanged-library, or under "
+    "unchanged_libraries in the --thresholds file."
 )
 _SHARED_MODULES = (
     "Both sides import {} from one place, so a change in that code cannot show. Make each "
@@ -50,6 +53,8 @@ class Request(Struct, frozen=True):
     device: int | None = None
     budget: float | None = None
     seed: int | None = None
+    unchanged_libraries: Sequence[str] = ()
+    """Adds to those of the thresholds file."""
     wants_profile: bool = False
     states: Sequence[str] = ()
     """The ids of the states to compare; none stands for all."""
@@ -73,15 +78,13 @@ def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
         try:
             sides = _executables(request, deadline)
             session = Session(sides, next(order), Path(scratch), policy, progress)
-            shared = _shared_code(sides, session, deadline)
+            unchanged = [*request.unchanged_libraries, *policy.thresholds.unchanged_libraries]
+            shared = _shared_code(sides, session, deadline, unchanged)
         except TimeoutError as error:
             raise InputError(f"--budget {request.budget:g} ran out in the first round") from error
         cut_short = _attempt(lambda: session.retry_unmeasured(retry_order))
         test = _start_test(session, policy)
-        full_rounds = _ROUNDS_FOR_PROFILE if request.wants_profile and session.series else 0
-        cut_short = cut_short or _attempt(
-            lambda: run_rounds(test, session.play, order, full_rounds)
-        )
+        cut_short = cut_short or _attempt(lambda: _play(session, test, order, request))
         if cut_short:
             test.stop()
         cut_short = cut_short or _attempt(lambda: session.retry_failures(retry_order))
@@ -97,6 +100,14 @@ def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
     return Outcome(comparison, profile, cut_short == _INTERRUPTED)
 
 
+def _play(session: Session, test: SequentialTest, order: Iterator[Order], request: Request) -> None:
+    def play(turns: Order, wanted: Mask) -> Differences:
+        return session.play(turns, wanted, test.allows_brief_round and not request.wants_profile)
+
+    full_rounds = _ROUNDS_FOR_PROFILE if request.wants_profile and session.series else 0
+    run_rounds(test, play, order, full_rounds)
+
+
 def _with_crashes(comparison: Comparison, sides: Sequence[Executable]) -> Comparison:
     """One that only the baseline has does not fail the job, or its fix could not pass."""
     warnings = [
@@ -109,12 +120,15 @@ def _with_crashes(comparison: Comparison, sides: Sequence[Executable]) -> Compar
     return replace(comparison, warnings=[*warnings, *comparison.warnings], has_crashed=has_crashed)
 
 
-def _shared_code(sides: Sequence[Executable], session: Session, deadline: Deadline) -> str:
+def _shared_code(
+    sides: Sequence[Executable], session: Session, deadline: Deadline, unchanged: Sequence[str]
+) -> str:
     """A warning, if the sides run some of the user's code from the same file."""
     if modules := shared_modules([s.folder for s in sides], [s.modules for s in sides]):
         return _SHARED_MODULES.format(", ".join(modules))
     commands = [side.argv for side in sides]
-    libraries = shared_libraries(commands, deadline) if session.has_two_files else []
+    both = shared_libraries(commands, deadline) if len(session.programs) > 1 else []
+    libraries = [str(each) for each in both if may_have_changed(each, session.programs, unchanged)]
     return _SHARED.format(", ".join(libraries)) if libraries else ""
 
 

@@ -62,12 +62,13 @@ class Session:
         self.state_numbers = np.array([numbers[id(each.match)] for each in self.series], int)
         return self._differences(since=0)
 
-    def play(self, order: Order, wanted: Mask) -> Differences:
+    def play(self, order: Order, wanted: Mask, may_be_brief: bool) -> Differences:
+        is_brief = may_be_brief and all(side.can_be_brief for side in self._sides)
         due = [self.matches[number] for number in np.unique(self.state_numbers[wanted])]
         start = self.rounds
         if due := [match for match in due if not attempts.is_hopeless(*_misses(match))]:
-            self._play(order, due)
-        return self._differences(since=start)
+            self._play(order, due, is_brief)
+        return self._differences(since=start)._replace(is_brief=is_brief)
 
     def _retry(
         self, order: Iterator[Order], is_due: Callable[[list[bool], list[bool]], bool]
@@ -80,10 +81,10 @@ class Session:
                 return
             self._play(next(order), due)
 
-    def _play(self, order: Order, due: Sequence[Match]) -> None:
+    def _play(self, order: Order, due: Sequence[Match], is_brief: bool = False) -> None:
         """A round that is cut short leaves no trace."""
         self._progress(self.rounds + 1, len(due), len(self.matches))
-        runs = {side: self._measure(side, due) for side in order}
+        runs = {side: self._measure(side, due, is_brief) for side in order}
         for side, run in runs.items():
             found = {(key, state.device): state for key, state in run.keyed_states()}
             for match in due:
@@ -103,10 +104,10 @@ class Session:
         return Differences(usual, np.where(np.isnan(fastest), usual, fastest))
 
     @property
-    def has_two_files(self) -> bool:
-        """Whether the sides' executables are different files, whatever those hold."""
+    def programs(self) -> set[Path]:
+        """The files that the sides run: one, or two even if they hold the same."""
         sides = zip(self._sides, self.plans, strict=True)
-        return len({(s.folder / word).resolve() for s, p in sides for word in p.meta.argv[:1]}) > 1
+        return {(s.folder / word).resolve() for s, p in sides for word in p.meta.argv[:1]}
 
     @property
     def is_one_build(self) -> bool:
@@ -117,9 +118,9 @@ class Session:
         )
         return baseline == candidate
 
-    def _measure(self, side: bool, due: Sequence[Match]) -> Run:
+    def _measure(self, side: bool, due: Sequence[Match], is_brief: bool) -> Run:
         states = [_first(match, side).state for match in due]
-        return self._sides[side].measure(self._scratch, states, self.plans[side])
+        return self._sides[side].measure(self._scratch, states, self.plans[side], is_brief=is_brief)
 
 
 def _first(match: Match, is_candidate: bool) -> Measurement:

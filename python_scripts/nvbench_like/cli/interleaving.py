@@ -20,6 +20,13 @@ def add_round_options(parser: argparse.ArgumentParser) -> None:
         metavar="SECONDS",
         help="stop a comparison after this long (default: never)",
     )
+    parser.add_argument(
+        "--unchanged-library",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="a library that both sides load on purpose, such as libfoo.so or '/sw/*'",
+    )
     parser.add_argument("--seed", type=int, help="fixes the order in which the sides run")
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
 

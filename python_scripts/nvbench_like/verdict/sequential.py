@@ -28,7 +28,10 @@ LOOKS = (4, 6, 8, 12, 16, 24, 32)
 _ROUNDS_TO_FAIL = 8
 """A state that is slow in some processes only can look steadily slower for fewer rounds."""
 _ROUNDS_TO_TRIM = 16
-_CHANCES_TO_FAIL = sum((look >= _ROUNDS_TO_FAIL) + (look >= _ROUNDS_TO_TRIM) for look in LOOKS)
+_SHARE_OF_LAST_LOOK = 0.3
+"""Of the chance of a false alarm. What the last look misses is never found, so it has the most."""
+_OTHER_CHANCES = sum((look >= _ROUNDS_TO_FAIL) + (look >= _ROUNDS_TO_TRIM) for look in LOOKS) - 1
+_SHARE_OF_OTHERS = (1 - _SHARE_OF_LAST_LOOK) / _OTHER_CHANCES
 _WELL_OVER = 0.01
 _DISTURBED = 1.5
 """A difference of more than this many times the median size."""
@@ -40,6 +43,8 @@ class Differences(NamedTuple):
     usual: Floats
     fastest: Floats
     """Of what a busy CPU disturbs least: see `Series.fastest_score`. `usual` where nothing fits."""
+    is_brief: bool = False
+    """Whether the round took fewer samples than a full one."""
 
 
 class _Estimate(NamedTuple):
@@ -74,9 +79,23 @@ class SequentialTest:
     def rounds(self) -> int:
         return len(self._differences)
 
+    @property
+    def allows_brief_round(self) -> bool:
+        """The first round looks for stalls, and what the first look leaves open is noisy.
+
+        The rounds between only have to show the shift from process to process.
+        """
+        return 0 < self.rounds < LOOKS[0]
+
     def add_round(self, differences: Differences) -> None:
-        self._differences.append(np.where(self.open, differences.usual, np.nan))
-        self._fastest.append(np.where(self.open, differences.fastest, np.nan))
+        counts = self.open
+        if differences.is_brief:
+            # It may end before a stall, so it cannot dispute a mean that moved in the full round.
+            full = self._differences[0]
+            gap = np.fmin(np.abs(full), np.abs(full - differences.usual))
+            counts = counts & (~self._is_guard | (gap < slow_bound(self._threshold)))
+        self._differences.append(np.where(counts, differences.usual, np.nan))
+        self._fastest.append(np.where(counts, differences.fastest, np.nan))
         if self.rounds in LOOKS:
             self._look(is_last=self.rounds == LOOKS[-1])
 
@@ -92,7 +111,8 @@ class SequentialTest:
         ]
         every = self._estimate(differences, self._typical[0])
         upper = every.change + t_above(0.01, every.dof) * every.error
-        look = self._test_for_change(every, is_last)
+        share = _SHARE_OF_LAST_LOOK if self.rounds == LOOKS[-1] else _SHARE_OF_OTHERS
+        look = self._test_for_change(every, share, is_last)
         if self.rounds >= _ROUNDS_TO_TRIM:
             self._see_through_disturbances(look, differences)
         # Only all rounds together can clear a series: its slow ones may be the regression.
@@ -125,7 +145,7 @@ class SequentialTest:
         """
         fastest = np.array(self._fastest)
         estimate = self._estimate(_undisturbed(fastest), self._typical[1])
-        calm = self._test_for_change(estimate, is_last=False)
+        calm = self._test_for_change(estimate, _SHARE_OF_OTHERS, is_last=False)
         usual = noise.column_means(_undisturbed(differences)) * np.sign(calm.change)
         agrees = np.isin(calm.verdict, (SLOWER, FASTER)) & (usual >= slow_bound(self._threshold))
         adds = (look.verdict == UNSURE) & agrees & self.open
@@ -141,11 +161,10 @@ class SequentialTest:
         error[count < 2] = np.nan
         return _Estimate(noise.column_means(differences), error, dof, count)
 
-    def _test_for_change(self, estimate: _Estimate, is_last: bool) -> Judgement:
+    def _test_for_change(self, estimate: _Estimate, share: float, is_last: bool) -> Judgement:
         change, error, dof, count = estimate
         of_means, of_others = (
-            t_above(chance_of_each(self._is_guard, guards) / _CHANCES_TO_FAIL, dof)
-            for guards in (True, False)
+            t_above(chance_of_each(self._is_guard, guards) * share, dof) for guards in (True, False)
         )
         critical = np.where(self._is_guard, of_means, of_others)
         needed = np.maximum(critical * error, slow_bound(self._threshold))

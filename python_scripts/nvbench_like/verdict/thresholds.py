@@ -77,6 +77,7 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
     rules: Sequence[Rule] = field(default=(), name="rule")
     rename: Sequence[str] = ()
     report_only: Sequence[str] = ()
+    unchanged_libraries: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         parse_percent(self.threshold)
@@ -94,7 +95,8 @@ class Thresholds(Struct, frozen=True, forbid_unknown_fields=True):
 
     def as_toml(self) -> str:
         lines = [f"threshold = {parse_percent(self.threshold)}"]
-        for key, texts in (("rename", self.rename), ("report_only", self.report_only)):
+        for key in ("rename", "report_only", "unchanged_libraries"):
+            texts = getattr(self, key)
             lines += [f"{key} = {msgspec.json.encode(texts).decode()}"] * bool(texts)
         for rule in self.rules:
             lines += ["", "[[rule]]"]

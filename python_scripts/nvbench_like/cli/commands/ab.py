@@ -91,6 +91,7 @@ def judge(args: argparse.Namespace, baseline: str, candidate: str, policy: Polic
         args.device,
         args.budget,
         args.seed,
+        args.unchanged_library,
         bool(args.save_profile),
         explains=True,
     )

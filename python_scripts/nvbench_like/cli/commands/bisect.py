@@ -50,7 +50,7 @@ def run(args: argparse.Namespace) -> int:
     repository, command = Repository.around(Path()), split_command(args.command)
     refuse_fixed_program(repository.root, command)
     line = line_of(repository, args.good, args.bad)
-    request = Request("", "", args.device, args.budget, args.seed)
+    request = Request("", "", args.device, args.budget, args.seed, args.unchanged_library)
     with kept_checkouts(repository) as checkouts:
         say(f"checkouts are kept in {kept_folder(repository)}; `nvbench-like clean` removes them")
         bench = Bench(checkouts, Build.in_shell(args.build), command, request, policy, say)
