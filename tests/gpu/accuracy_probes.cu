@@ -38,16 +38,25 @@ void default_stream(nvbench::state& state) {
 }
 NVBENCH_BENCH(default_stream);
 
+auto spinning(double microseconds) {
+  return [microseconds](nvbench::launch& launch) { spin_for(microseconds, launch.get_stream()); };
+}
+
 void phases(nvbench::state& state) {
-  const auto spinning = [](double microseconds) {
-    return [microseconds](nvbench::launch& launch) { spin_for(microseconds, launch.get_stream()); };
-  };
   state.exec(nvbench::sequence{}
                  .prepare(spinning(2000))
                  .measure("short", spinning(20))
                  .measure("long", spinning(200)));
 }
 NVBENCH_BENCH(phases);
+
+void comparison(nvbench::state& state) {
+  state.exec(nvbench::comparison{}
+                 .baseline("long", spinning(200))
+                 .candidate("same", spinning(200))
+                 .candidate("short", spinning(20)));
+}
+NVBENCH_BENCH(comparison);
 
 /// Two kernels of 100 us side by side, then after a host gap a third.
 void overlap(nvbench::state& state) {

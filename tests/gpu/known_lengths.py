@@ -18,8 +18,8 @@ extern "C" __global__ void spin(unsigned long long nanoseconds) {
     asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
   } while (now - start < nanoseconds);
 }
+extern "C" __global__ void do_nothing() {}
 """
-EVENT_OVERHEAD = 10e-6
 HOST_DELAY = 500e-6
 
 
@@ -28,10 +28,10 @@ def with_wall_time(measure):
     return measure(), time.perf_counter() - began
 
 
-def compare(label, launch, length):
+def compare(label, launch, length, empty):
     ours, our_wall = with_wall_time(lambda: bench.time(launch))
     theirs, their_wall = with_wall_time(lambda: do_bench(launch, return_mode="median") / 1e3)
-    is_right = 0.99 * length <= ours.typical <= 1.01 * length + EVENT_OVERHEAD
+    is_right = 0 <= ours.typical - length <= empty + 1e-6
     print(
         f"{'PASS' if is_right else 'FAIL'} {label}: "
         f"bench.time {ours.typical * 1e6:.2f} us in {our_wall:.3f} s; "
@@ -54,17 +54,22 @@ def main():
     for name, tool in (("bench.time", bench.time), ("do_bench", do_bench)):
         _, wall = with_wall_time(partial(tool, partial(spin, 10e-6)))
         print(f"The first call of {name} in the process took {wall:.3f} s")
+    empty = bench.time(partial(cupy.RawKernel(SPIN, "do_nothing"), (1,), (1,), ())).typical
+    print(f"A kernel may read long by an empty one's {empty * 1e6:.2f} us, and 1 us more")
     for length in (2e-6, 10e-6, 100e-6, 1e-3, 10e-3):
-        compare(f"a {length * 1e6:g} us kernel", partial(spin, length), length)
-    compare(f"a 100 us kernel after {HOST_DELAY * 1e6:g} us on the host", slow_launch, 100e-6)
+        compare(f"a {length * 1e6:g} us kernel", partial(spin, length), length, empty)
+    compare(
+        f"a 100 us kernel after {HOST_DELAY * 1e6:g} us on the host", slow_launch, 100e-6, empty
+    )
 
     x = torch.ones(2**26, device="cuda")
     plain = bench.time(x.neg_).typical
     for name, stream in (("torch", torch.cuda.Stream()), ("CuPy", cupy.cuda.Stream())):
         with torch.cuda.stream(torch.cuda.ExternalStream(stream.__cuda_stream__()[1])):
             moved = bench.time(x.neg_, stream=stream).typical
+        is_right = abs(moved / plain - 1) <= 0.02
         print(
-            f"{'PASS' if abs(moved / plain - 1) < 0.1 else 'FAIL'} a stream of {name}'s is timed: "
+            f"{'PASS' if is_right else 'FAIL'} a stream of {name}'s is timed: "
             f"{moved * 1e6:.1f} us, and {plain * 1e6:.1f} us on the default stream"
         )
 

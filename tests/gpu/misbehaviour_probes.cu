@@ -31,6 +31,14 @@ NVBENCH_BENCH(misuse)
     .add_string_axis("Mistake", {"synchronises", "floods", "other_stream", "nothing"})
     .set_criterion_param_float64("max-time", 0.1);
 
+/// Index 1 is past the end of the allocation, but within its page.
+void overrun(nvbench::state& state) {
+  const device_words word = allocate(sizeof(uint4), 0);
+  int* const where = reinterpret_cast<int*>(word.get() + state.get_int64("Index"));
+  state.exec([&](nvbench::launch& launch) { store_one<<<1, 1, 0, launch.get_stream()>>>(where); });
+}
+NVBENCH_BENCH(overrun).add_int64_axis("Index", {0, 1});
+
 void faults(nvbench::state& state) {
   const nvbench::int64_t number = state.get_int64("State");
   state.exec([&](nvbench::launch& launch) {

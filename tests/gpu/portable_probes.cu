@@ -1,5 +1,8 @@
 // Uses only NVBench's interface, so that the same file builds against either library.
 
+#include <cstdlib>
+#include <string>
+
 #include "probe_support.cuh"
 
 namespace probes {
@@ -10,8 +13,11 @@ void portable_spin(nvbench::state& state) {
 }
 NVBENCH_BENCH(portable_spin).add_float64_axis("Microseconds", {2, 20, 200, 5000});
 
+/// PROBES_EXTRA_PERCENT plants a slowdown.
 void portable_copy(nvbench::state& state) {
-  const copy_job job{static_cast<std::size_t>(state.get_int64("MiB")) << 20U};
+  const char* extra = std::getenv("PROBES_EXTRA_PERCENT");
+  const std::size_t percent = 100 + (extra != nullptr ? std::stoul(extra) : 0);
+  const copy_job job{(static_cast<std::size_t>(state.get_int64("MiB")) << 20U) * percent / 100};
   state.exec([&](nvbench::launch& launch) { job(launch); });
 }
 NVBENCH_BENCH(portable_copy).add_int64_axis("MiB", {16, 256});

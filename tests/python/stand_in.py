@@ -80,6 +80,8 @@ def main(path, *args):
     rng = random.Random(len(earlier))
     if len(earlier) >= settings.get("hangs_from", math.inf):
         time.sleep(600)
+    if len(earlier) // 2 in settings.get("void_in_rounds", ()):
+        settings["keys"] = {"0": {"warnings": [{"kind": "other_stream", "metric": builders.COLD}]}}
     benchmarks = []
     for name, times in settings["times"].items():
         states = []

@@ -207,6 +207,13 @@ def test_work_that_escapes_to_another_stream_fails(ab):
     assert ab.verdicts[0] == "failed"
 
 
+@pytest.mark.parametrize(("rounds", "verdict"), [([2], "same"), ([2, 6], "failed")])
+def test_a_void_time_fails_only_if_it_comes_back(ab, rounds, verdict):
+    ab({}, {"void_in_rounds": rounds})
+    assert ab.verdicts[0] == verdict
+    assert (len(ab.calls) == 16) == (verdict == "same")
+
+
 def test_a_caller_may_choose_the_states(ab):
     wanted = builders.sweep([1] * 4)["benchmarks"][0]["states"][2]["id"]
     request = Request(ab.command("a", {}), ab.command("b", {}), states=[wanted])

@@ -51,15 +51,25 @@ TEST_P(replay, the_coarse_grid_is_found) {
   EXPECT_EQ(timer_step(samples(2)), 1024e-9);
 }
 
-TEST_P(replay, steady_states_raise_no_alarm) {
+TEST_P(replay, no_series_drifts_steadily_or_has_two_modes) {
   for (const int run : {1, 2}) {
-    if (run == 2 && GetParam() == 7) {
-      continue;  // It falls by 3.6% part of the way through.
-    }
     EXPECT_FALSE(find_drift(samples(run))) << run;
     EXPECT_FALSE(find_two_modes(samples(run))) << run;
   }
 }
+
+/// Run 2 of state 7 steps down by 3.6% and partly recovers, which is no steady drift.
+class replay_of_a_step : public replay {};
+
+TEST_P(replay_of_a_step, it_does_not_converge_and_its_interval_widens) {
+  const estimate steady = estimate_typical(samples(1), 0.005);
+  const estimate stepping = estimate_typical(samples(2), 0.005);
+  EXPECT_TRUE(steady.converged);
+  EXPECT_FALSE(stepping.converged);
+  EXPECT_GT(stepping.time.high - stepping.time.low, 4 * (steady.time.high - steady.time.low));
+}
+
+INSTANTIATE_TEST_SUITE_P(copy, replay_of_a_step, testing::Values(7));
 
 TEST_P(replay, entropy_stops_where_nvbench_did) {
   auto& entropy = nvbench::criterion_manager::get().get_criterion("entropy");

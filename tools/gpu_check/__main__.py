@@ -1,6 +1,7 @@
 """Checks this library on a real GPU, and writes one report. It changes no setting of the GPU.
 
-Exit codes: 0 if every check passed, 1 if one failed, 2 for bad usage, 3 without a GPU.
+Exit codes: 0 if every check passed, 1 if one failed or a section could not run, 2 for bad usage,
+3 without a GPU, 4 if none failed but one is unresolved.
 """
 
 from __future__ import annotations
@@ -14,11 +15,11 @@ import tarfile
 import tempfile
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from . import basics, bindings, bundle, explain, gate, instruments, tuning, versus
-from .session import Session
+from . import basics, bindings, bundle, explain, gate, instruments, suspected, tuning, versus
+from .session import CannotRunError, Session
 
 ROOT = Path(__file__).resolve().parents[2]
 SECTIONS: dict[str, Callable[[Session], None]] = {
@@ -29,15 +30,17 @@ SECTIONS: dict[str, Callable[[Session], None]] = {
     "tracing": instruments.tracing,
     "counters": instruments.counters,
     "conditions": instruments.conditions,
-    "python": bindings.python,
     "gate": gate.gate,
-    "explain": explain.explain,
+    "gate-nvbench": gate.against_peer,
     "tuning": tuning.tuning,
+    "explain": explain.explain,
+    "python": bindings.python,
+    "sanitizer": suspected.sanitizer,
+    "suspected": suspected.suspected,
     "nvbench": versus.peer,
     "versus": versus.method,
+    "spread": versus.spread,
 }
-# With it, a whole run would take over eight minutes.
-ONLY_ON_REQUEST = "versus"
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -52,8 +55,7 @@ def _parse_arguments() -> argparse.Namespace:
         help="only fill build/gpu-bundle, for a machine with no network and that Python (3.12)",
     )
     arguments = parser.parse_args()
-    usual = [name for name in SECTIONS if name != ONLY_ON_REQUEST]
-    arguments.sections = arguments.only.split(",") if arguments.only else usual
+    arguments.sections = arguments.only.split(",") if arguments.only else list(SECTIONS)
     if unknown := [name for name in arguments.sections if name not in SECTIONS]:
         parser.error(f"there is no section '{unknown[0]}'; choose from {', '.join(SECTIONS)}")
     return arguments
@@ -80,14 +82,32 @@ def _build(session: Session) -> None:
             session.say("With no network, bring what `scripts/gpu-check --bundle` gathers.")
 
 
-def _run_section(session: Session, name: str, section: Callable[[Session], None]) -> None:
+def run_section(session: Session, name: str, section: Callable[[Session], None]) -> bool:
+    """Returns whether it ran to its end. The other sections run whatever happens to this one."""
     session.say(f"\n## {name}\n")
-    began = time.monotonic()
+    began, obstacle = time.monotonic(), ""
     try:
         section(session)
-    except Exception:  # The other sections still run.
-        session.check(False, f"the section ran to its end\n\n```\n{traceback.format_exc(-2)}```")
+    except CannotRunError as error:
+        obstacle = str(error)
+    except Exception:
+        obstacle = f"an error\n\n```\n{traceback.format_exc(-2)}```"
+    if obstacle:
+        session.check(False, f"the section could not run to its end: {obstacle}")
     session.say(f"\n({time.monotonic() - began:.0f} s)")
+    return not obstacle
+
+
+def run_sections(session: Session, names: Sequence[str]) -> int:
+    """Returns the exit code."""
+    finished = {name for name in names if run_section(session, name, SECTIONS[name])}
+    not_run = [name for name in SECTIONS if name not in finished]
+    session.say(
+        f"\n{session.passed} passed, {session.failed} failed, {session.unresolved} unresolved; "
+        f"{len(not_run)} of {len(SECTIONS)} sections not run{': ' * bool(not_run)}"
+        + ", ".join(not_run)
+    )
+    return 1 if session.failed else 4 if session.unresolved else 0
 
 
 def main() -> int:
@@ -100,22 +120,18 @@ def main() -> int:
         print("No GPU: nvidia-smi is missing or lists none. Nothing was checked.", file=sys.stderr)
         return 3
 
+    os.environ["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"  # As nvidia-smi numbers them.
     arguments.folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
         session = Session(ROOT, ROOT / "build" / "gpu-check", Path(scratch))
         session.say(f"# GPU check\n\nGPU and driver: {gpu}. {time.strftime('%Y-%m-%d')}.")
         try:
-            _run_section(session, "build", _build)
-            for name in arguments.sections:
-                _run_section(session, name, SECTIONS[name])
-            if left_out := [name for name in SECTIONS if name not in arguments.sections]:
-                session.say(f"\nNot run; select with --only: {', '.join(left_out)}.")
-            session.say(f"\n{session.passed} passed, {session.failed} failed")
+            run_section(session, "build", _build)
+            return run_sections(session, arguments.sections)
         finally:
             (arguments.folder / "report.md").write_text("\n".join(session.lines) + "\n")
             with tarfile.open(arguments.folder / "results.tar.gz", "w:gz") as archive:
                 archive.add(scratch, "results")
-    return 1 if session.failed else 0
 
 
 if __name__ == "__main__":

@@ -2,41 +2,76 @@
 
 from __future__ import annotations
 
-from .session import BATCH, COLD, SPAN, Session
+import json
+
+from .session import BATCH, COLD, SPAN, Run, Session
+
+MAY_SKIP = {"persisting_l2_can_be_reset_where_it_exists"}
+SPINS = (2, 5, 20, 200, 5000)
 
 
 def contract(session: Session) -> None:
-    run = session.command("contract", [session.program("contract_on_gpu_test"), "--gtest_brief=1"])
-    closing = [line for line in run.output.splitlines() if line.startswith("[  ")]
-    # Without a usable GPU all are skipped. An older GPU skips a test of what it lacks.
-    holds = run.code == 0 and "[  PASSED  ] 0 tests" not in run.output
-    session.check_run(run, holds, f"the contract tests of the fake hold here: {'; '.join(closing)}")
-
-
-def _check_reading(session: Session, what: str, reading: float, truth: float) -> None:
-    session.check(
-        abs(reading - truth) <= 0.01 * truth + 7,
-        f"{what} reads {reading:.2f} µs, within 1% + 7 µs of {truth:g}",
+    result = session.folder / "contract.json"
+    program = session.program("contract_on_gpu_test")
+    run = session.command("contract", [program, "--gtest_brief=1", f"--gtest_output=json:{result}"])
+    if not result.exists():
+        raise run.failure("the contract tests wrote nothing")
+    suites = json.loads(result.read_bytes())["testsuites"]
+    outcomes = {test["name"]: test["result"] for suite in suites for test in suite["testsuite"]}
+    skipped = {name for name, outcome in outcomes.items() if outcome != "COMPLETED"}
+    session.check_run(
+        run,
+        run.code == 0 and skipped <= MAY_SKIP and len(skipped) < len(outcomes),
+        f"the {len(outcomes)} contract tests of the fake hold here; {len(skipped)} were skipped, "
+        f"of which {len(skipped - MAY_SKIP)} may not be",
     )
 
 
+def _check_spin(session: Session, what: str, reading: float, truth: float, empty: float) -> None:
+    session.check(
+        0 <= reading - truth <= empty + 1,
+        f"{what} of {truth:g} µs reads {reading:.2f}: over by 0 to {empty:.2f} + 1 µs",
+    )
+
+
+def _check_like_plain_spins(session: Session, run: Run) -> None:
+    readings = [
+        ("a late launch", 20, run["late_launch"].microseconds(COLD)),
+        ("a short phase", 20, run["phases"].microseconds("nv/phase/short/time/gpu")),
+        ("a long phase", 200, run["phases"].microseconds("nv/phase/long/time/gpu")),
+        ("a baseline", 200, run["comparison"].microseconds(COLD)),
+    ]
+    plain = {length: run[f"spin Microseconds={length}"].microseconds(COLD) for length in SPINS}
+    for what, length, reading in readings:
+        session.check(
+            abs(reading - plain[length]) <= 0.3,
+            f"{what} reads {reading:.2f} µs, within 0.3 of the plain spin's {plain[length]:.2f}",
+        )
+    for name, length in (("same", 200), ("short", 20)):
+        speedup = run["comparison"].value(f"nv/candidate/{name}/speedup/typical")
+        apart = plain[200] / plain[length]
+        session.check(
+            abs(speedup / apart - 1) <= 0.3 / length,
+            f"the candidate `{name}` has a speedup of {speedup:.3f}, and {apart:.3f} apart",
+        )
+
+
 def timing(session: Session) -> None:
-    run = session.probes("timing", "-b spin -b late_launch -b default_stream -b phases")
-    for truth in (20, 200, 5000):
+    names = ("empty_kernel", "spin", "late_launch", "default_stream", "phases", "comparison")
+    run = session.probes("timing", " ".join(f"-b {name}" for name in names))
+    empty = run["empty_kernel"].microseconds(COLD)
+    for truth in SPINS:
         state = run[f"spin Microseconds={truth}"]
-        _check_reading(session, "a spin, cold,", state.microseconds(COLD), truth)
-        _check_reading(session, "a spin, in a batch,", state.microseconds(BATCH), truth)
-    _check_reading(session, "a late launch", run["late_launch"].microseconds(COLD), 20)
-    _check_reading(session, "stream 0", run["default_stream"].microseconds(COLD), 200)
-    for name, truth in (("short", 20), ("long", 200)):
-        reading = run["phases"].microseconds(f"nv/phase/{name}/time/gpu")
-        _check_reading(session, "a phase after a long prepare step", reading, truth)
+        _check_spin(session, "a cold spin", state.microseconds(COLD), truth, empty)
+        _check_spin(session, "a batched spin", state.microseconds(BATCH), truth, empty)
+    _check_spin(session, "a spin on stream 0", run["default_stream"].microseconds(COLD), 200, empty)
+    _check_like_plain_spins(session, run)
     doubted = {state.name: state.warnings for state in run.states if state.warnings}
     session.check(not doubted, f"none of these has a warning: {doubted}")
 
     graph = session.probes("graph", "--graph -b spin -a Microseconds=200 -b default_stream")
     captured, refused = graph.states
-    _check_reading(session, "a graph", captured.microseconds(COLD), 200)
+    _check_spin(session, "a graph", captured.microseconds(COLD), 200, empty)
     session.check(
         captured.raw["graph"] and "graph_unavailable" in refused.warnings,
         "--graph captures a launch, and falls back for one on stream 0",

@@ -8,6 +8,12 @@ import sys
 from pathlib import Path
 
 PYTEST = ("pytest", "iniconfig", "packaging", "pluggy", "pygments")
+WHEELS = (
+    *("jinja2", "markupsafe", "msgspec", "pyelftools", "rich", "markdown-it-py", "mdurl"),
+    *("tomli", "vl-convert-python", "nvidia-cuda-cuobjdump", "nvidia-cuda-nvdisasm"),
+    *("nanobind", "scikit-build-core", "pathspec", *PYTEST),
+)
+"""What the tools and the bindings need, but for numpy and scipy, which other libraries pin."""
 _HEADERS = {"fmt": "fmt", "nlohmann_json": "nlohmann"}  # The package, and its include folder.
 
 
@@ -35,9 +41,8 @@ def gather(root: Path, python_version: str) -> Path:
     platforms = [f"--platform=manylinux_2_{minor}_x86_64" for minor in range(17, 29)]
     download = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps"]
     download += ["--only-binary=:all:", f"--python-version={python_version}", *platforms]
-    wheels = ["msgspec", "pyelftools", "nvidia-cuda-cuobjdump", *PYTEST]
-    subprocess.run([*download, "--dest", bundle / "wheels", *wheels], check=True)
-    # NVBench itself, only to measure against. The check does without it.
+    subprocess.run([*download, "--dest", bundle / "wheels", *WHEELS], check=True)
+    # NVBench itself, only to measure against. Only two sections need it.
     subprocess.run([*download, "--dest", bundle / "peer", "cuda-bench"], check=False)
     return bundle
 

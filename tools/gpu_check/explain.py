@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import shlex
-import sys
 from pathlib import Path
-from typing import Any
 
-from .packages import environment, install_wheels
+from .packages import install_wheels, run_tool
 from .session import Session
 
 _PLANTED = {
@@ -20,25 +17,16 @@ _PLANTED = {
 
 
 def explain(session: Session) -> None:
-    install_wheels(session, "msgspec", "pyelftools", "nvidia-cuda-cuobjdump")
+    install_wheels(session)
     old, new = session.program("planted_0"), session.program("planted_1")
     check_gate(session, shlex.quote(str(old)), shlex.quote(str(new)))
     check_kernels(session, old, new)
     check_occupancy(session, old)
 
 
-def _tool(session: Session, command: str, *arguments: str | Path) -> Any:
-    result = session.folder / f"explain_{command}.json"
-    argv = [sys.executable, "-m", "nvbench_like", command, "--json", result, *arguments]
-    run = session.command(f"explain_{command}", argv, timeout=200, env=environment(session))
-    if not result.exists():
-        raise RuntimeError(f"{command} wrote nothing: exit {run.code}\n{run.output[-3000:]}")
-    return json.loads(result.read_bytes())
-
-
 def check_gate(session: Session, old: str, new: str) -> None:
     flags = "".join(f" -b {name}" for name in _PLANTED)
-    states = _tool(session, "ab", "--quiet", old + flags, new + flags)["states"]
+    states = run_tool(session, "explain", "ab", "--quiet", old + flags, new + flags)[1]["states"]
     lines = {each["benchmark"]: (each["explanation"] or {}).get("lines", []) for each in states}
     for name, phrases in _PLANTED.items():
         said = " | ".join(lines[name])
@@ -46,7 +34,8 @@ def check_gate(session: Session, old: str, new: str) -> None:
 
 
 def check_kernels(session: Session, old: Path, new: Path) -> None:
-    kernels = [k for k in _tool(session, "kernels", old, new)["kernels"] if "planted" in k["name"]]
+    _, result = run_tool(session, "kernels", "kernels", old, new)
+    kernels = [k for k in result["kernels"] if "planted" in k["name"]]
     changed = {each["name"] for each in kernels if each["change"] != "same"}
     session.check(
         changed == {"planted::scatter(float volatile*)"}, f"kernels finds one change: {changed}"

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import math
+import os
+import statistics
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from .session import BATCH, BUSY, COLD, SPAN, Session, State
 
@@ -19,14 +22,14 @@ def tracing(session: Session) -> None:
     short = run["spin Microseconds=5"]
     span, cold = short.microseconds(SPAN), short.microseconds(COLD)
     session.check(
-        abs(span - 5) <= 2 and abs(span - 5) < abs(cold - 5),
-        f"a 5 µs spin reads {span:.2f} µs by CUPTI, within 2 µs, and {cold:.2f} µs by events",
+        0 <= span - 5 <= 1 and abs(span - 5) < abs(cold - 5),
+        f"a 5 µs spin reads {span:.2f} µs by CUPTI, over by 0 to 1, and {cold:.2f} µs by events",
     )
     overlap = session.probes("overlap", "-b overlap --max-time 0.2").states[0]
     busy, span = overlap.microseconds(BUSY), overlap.microseconds(SPAN)
     session.check(
-        200 <= busy <= 230 and span >= 500,
-        f"overlap counts once and a host gap not at all: busy {busy:.0f} µs, span {span:.0f} µs",
+        200 <= busy <= 205 and span >= 500,
+        f"overlap counts once and a host gap not at all: busy {busy:.1f} µs, span {span:.0f} µs",
     )
     session.say(f"- The events step by {_timer_step(run['copy MiB=256'])} ns.")
     session.table(
@@ -64,39 +67,65 @@ def counters(session: Session) -> None:
         counted = sum(state.value(f"nv/cupti/{name}") for name in metrics[:2]) / 2**20
         notes = [w["message"] for w in state.raw["warnings"] if "unavailable" in w["kind"]]
         session.check(
-            abs(counted / (2 * mebibytes) - 1) <= 0.1 and not math.isnan(state.microseconds(SPAN)),
+            abs(counted / (2 * mebibytes) - 1) <= 0.03 and not math.isnan(state.microseconds(SPAN)),
             f"a copy that moves {2 * mebibytes} MiB counts {counted:.0f} MiB of DRAM traffic, "
             f"and is traced too: {notes}",
         )
 
 
-def conditions(session: Session) -> None:
-    depth = session.probes("hold_depth", "-b hold_depth").states[0].value("hold_depth")
-    session.check(depth >= 512, f"{depth:.0f} launches fit behind a hold; a batch has at most 256")
-
+def _check_flush(session: Session) -> None:
     flushes = session.probes("flush_size", "-b flush_size")
     times = {float(s.name.split("=")[1]): s.microseconds(COLD) for s in flushes.states}
-    enough = min(size for size, time in times.items() if time >= 0.98 * times[8])
-    session.check(enough <= 2, f"reading {enough:g} times the L2 flushes it; the library reads 2")
+    enough = min((size for size, time in times.items() if time >= 0.98 * times[8]), default=8)
+    session.check(
+        enough <= 2 and times[0] <= 0.9 * times[8],
+        f"reading {enough:g} times the L2 flushes it, and the library reads 2; "
+        f"unflushed, the copy is {1 - times[0] / times[8]:.0%} faster, for a least of 10%",
+    )
     session.table(["L2 sizes read", *map("{:g}".format, times)], [["Copy µs", *times.values()]])
 
     modes = ("warm", "cold", "dirty")
     caches = session.probes("caches", " ".join(f"-b copy -a MiB=4 --cache {m}" for m in modes))
     warm, cold, dirty = (state.microseconds(COLD) for state in caches.states)
-    session.check(
-        warm < cold, f"a 4 MiB copy: {warm:.2f} µs warm, {cold:.2f} cold, {dirty:.2f} dirty"
-    )
+    session.check(cold >= 1.1 * warm, f"a cold copy, {cold:.2f} µs, is 10% over a warm, {warm:.2f}")
+    session.check(dirty >= 1.05 * cold, f"a dirty one, {dirty:.2f} µs, is 5% over the cold")
 
-    state = session.probes("sustained", "-b copy -a MiB=512 --sustained 3").states[0]
-    watts, steady = state.value("nv/sustained/power"), state.value("nv/sustained/time/gpu/mean")
-    session.check(
-        10 < watts < 2000 and abs(1e6 * steady / state.microseconds(BATCH) - 1) < 0.1,
-        f"a sustained 512 MiB copy takes {1e6 * steady:.1f} µs and "
-        f"{state.value('nv/sustained/energy'):.3f} J a launch, at {watts:.0f} W",
-    )
+
+def _sustained_beside_nvidia_smi(session: Session) -> tuple[State, float]:
+    """The state, and the median of the watts that nvidia-smi read in the later half of its run."""
+    gpu = os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0]
+    query = ["nvidia-smi", "-i", gpu, "--query-gpu=power.draw", "--format=csv,noheader,nounits"]
+    readings: list[float] = []
+    with ThreadPoolExecutor() as pool:
+        load = pool.submit(session.probes, "sustained", "-b copy -a MiB=512 --sustained 6")
+        while not (readings and wait([load], timeout=0.2).done):
+            text = session.command("power", query).output.strip()
+            readings.append(float(text) if text.replace(".", "").isdigit() else math.nan)
+    return load.result().states[0], statistics.median(readings[len(readings) // 2 :])
+
+
+def check_clock(session: Session, state: State) -> None:
     clock = state.value("nv/cold/sm_clock_rate/mean") / 1e6
     reported = state.value("nv/conditions/sm_clock") / 1e6
     session.check(
-        abs(clock / reported - 1) < 0.1,
-        f"the SM clock reads {clock:.0f} MHz; NVML says {reported:.0f}",
+        abs(clock / reported - 1) <= 0.02,
+        f"the SM clock of {state.name} reads {clock:.0f} MHz, within 2% of NVML's {reported:.0f}",
     )
+
+
+def conditions(session: Session) -> None:
+    depth = session.probes("hold_depth", "-b hold_depth").states[0].value("hold_depth")
+    session.check(depth >= 512, f"{depth:.0f} launches fit behind a hold; a batch has at most 256")
+    _check_flush(session)
+    state, drawn = _sustained_beside_nvidia_smi(session)
+    watts, steady = state.value("nv/sustained/power"), state.value("nv/sustained/time/gpu/mean")
+    session.check(
+        abs(1e6 * steady / state.microseconds(BATCH) - 1) < 0.1,
+        f"a sustained 512 MiB copy takes {1e6 * steady:.1f} µs, within 10% of its batch time",
+    )
+    session.check(
+        abs(watts / drawn - 1) <= 0.15,
+        f"it takes {state.value('nv/sustained/energy'):.3f} J a launch, at {watts:.0f} W: "
+        f"within 15% of nvidia-smi's {drawn:.0f} W",
+    )
+    check_clock(session, state)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import json
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from . import bundle
-from .session import Session
+from .session import Run, Session
 
 
 def environment(session: Session) -> dict[str, str]:
@@ -27,11 +29,22 @@ def install(session: Session, label: str, *what: str | Path) -> None:
     argv += ["--upgrade", "--target", str(session.build / "site")]
     run = session.command(label, [*argv, *what], timeout=400, env=environment(session))
     if run.code != 0:
-        raise RuntimeError(run.output[-3000:])
+        raise run.failure(f"{label} failed")
 
 
 def install_wheels(session: Session, *names: str) -> None:
-    """The dependencies of the tools that a machine with numpy, scipy and rich may lack."""
+    """Without names, all that the bundle holds."""
     wheels = bundle.folder(session.root) / "wheels"
     offline = ["--no-index", f"--find-links={wheels}"] if wheels.is_dir() else []
-    install(session, "install_wheels", *offline, *names)
+    install(session, "install_wheels", *offline, *(names or bundle.WHEELS))
+
+
+def run_tool(session: Session, label: str, command: str, *words: str | Path) -> tuple[Run, Any]:
+    """Runs `nvbench-like COMMAND`, and gives what it wrote for `--json` too."""
+    result = session.folder / f"{label}.json"
+    argv: list[str | Path] = [sys.executable, "-m", "nvbench_like", command, "--json", result]
+    argv += words
+    run = session.command(label, argv, timeout=200, env=environment(session))
+    if not result.exists():
+        raise run.failure(f"{command} wrote nothing")
+    return run, json.loads(result.read_bytes())

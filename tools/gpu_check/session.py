@@ -17,6 +17,10 @@ BUSY = "nv/trace/time/busy"
 TIMED_OUT = 124  # As timeout(1) exits.
 
 
+class CannotRunError(Exception):
+    """A section lacks a program, a package or a result that it needs."""
+
+
 @dataclass
 class State:
     """One state of a result file. It is read here so that most sections need no package."""
@@ -53,6 +57,9 @@ class Run:
     def __getitem__(self, name: str) -> State:
         return {state.name: state for state in self.states}[name]
 
+    def failure(self, what: str) -> CannotRunError:
+        return CannotRunError(f"{what}: exit {self.code}\n\n```\n{self.output[-3000:]}\n```")
+
 
 def read_states(path: Path) -> list[State]:
     return [
@@ -70,6 +77,7 @@ class Session:
     lines: list[str] = field(default_factory=list)
     passed: int = 0
     failed: int = 0
+    unresolved: int = 0
 
     def say(self, line: str = "") -> None:
         print(line, flush=True)
@@ -79,6 +87,10 @@ class Session:
         self.passed += holds
         self.failed += not holds
         self.say(f"- {'PASS' if holds else '**FAIL**'} {claim}")
+
+    def leave_unresolved(self, claim: str) -> None:
+        self.unresolved += 1
+        self.say(f"- **UNRESOLVED** {claim}")
 
     def check_run(self, run: Run, holds: bool, claim: str) -> None:
         """A failure shows how the run's output ended."""
@@ -108,6 +120,8 @@ class Session:
                 code = subprocess.call(
                     argv, stdout=sink, stderr=sink, timeout=timeout, env=env, cwd=self.root
                 )
+            except FileNotFoundError as error:
+                raise CannotRunError(f"there is no {error.filename}") from error
             except subprocess.TimeoutExpired:
                 code = TIMED_OUT
                 sink.write(f"\nKilled after {timeout:g} s.\n".encode())
@@ -117,9 +131,9 @@ class Session:
         """Runs a benchmark executable on device 0, and keeps its results as LABEL.json."""
         result = self.folder / f"{label}.json"
         run = self.command(label, [program, "-d", "0", "--json", result, *flags.split()], timeout)
-        if not result.exists():
-            raise RuntimeError(f"{label} wrote no results: exit {run.code}\n{run.output[-3000:]}")
-        run.states = read_states(result)
+        run.states = read_states(result) if result.exists() else []
+        if not any(state.status == "ok" for state in run.states):
+            raise run.failure(f"{label} measured nothing")
         return run
 
     def probes(self, label: str, flags: str) -> Run:

@@ -14,11 +14,13 @@ _NEAR = 1.1
 
 
 def tuning(session: Session) -> None:
-    install_wheels(session, "msgspec")
+    install_wheels(session)
     program, out = session.build / "benches" / "transpose", session.folder / "tune"
     argv = [sys.executable, "-m", "nvbench_like", "tune", shlex.quote(str(program)), "--no-report"]
     argv += ["--over", "Tile,Rows,Padding", "--evaluations", "25", "--seed", "1", "--out", str(out)]
     run = session.command("tune", argv, timeout=300, env=environment(session))
+    if not (out / "tune.json").exists():
+        raise run.failure("tune wrote nothing")
     session.check_run(run, run.code == 0, f"tune searches a transposition in {run.seconds:.0f} s")
     found = json.loads((out / "tune.json").read_bytes())
     statuses = [each["status"] for each in found["evaluations"]]

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import math
+import random
 import statistics
 import zipfile
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from . import bundle
-from .session import BATCH, COLD, Run, Session, State
+from .session import BATCH, COLD, CannotRunError, Run, Session, State
 
-PROCESSES = 10
-# Two spreads of ten processes each differ by more than this one time in twenty when the methods
-# are equally steady: the square root of F(9, 9) at 0.95.
-CHANCE_RATIO = 1.78
-# One state of five benchmarks, from 10 µs to 0.2 ms: ten runs of all would take twenty minutes.
+PROCESSES = 30
+LARGEST_RATIO = 1.25
+# One state of five benchmarks, from 10 µs to 0.2 ms: all states would take an hour.
 SAMPLE = (
     "-b copy -a Elements[pow2]=22 -b reduce -a T=F32 -a Elements[pow2]=25 "
     "-b radix_sort -a Keys[pow2]=22 -b gemm -a M=1024 -b attention -a Tokens[pow2]=12"
@@ -24,11 +26,6 @@ def _mean(state: State, time_tag: str) -> float:
     return 1e6 * state.value(f"{time_tag}/mean")
 
 
-def _spread(times: list[float]) -> float:
-    """The standard deviation between processes, in percent."""
-    return 100 * statistics.stdev(times) / statistics.mean(times)
-
-
 def _check_wall_time(session: Session, ours: Run, theirs: Run, what: str) -> None:
     session.check(
         ours.code == 0 and 5 * ours.seconds <= theirs.seconds,
@@ -37,53 +34,75 @@ def _check_wall_time(session: Session, ours: Run, theirs: Run, what: str) -> Non
     )
 
 
-def _whole_suite(session: Session) -> None:
+def _differences(ours: Run, theirs: Run, tag: str) -> tuple[float, float]:
+    """The median and the largest, in percent, of the states that have this time under NVBench's."""
+    pairs = [(ours[s.name].microseconds(tag), _mean(s, tag)) for s in theirs.states]
+    changes = [100 * abs(a / b - 1) if a > 0 else math.inf for a, b in pairs if b > 0]
+    return statistics.median(changes or [math.inf]), max(changes, default=math.inf)
+
+
+def method(session: Session) -> None:
     suite = session.program("gpu_suite")
     ours = session.benchmark("suite_default", suite)
     dirty = session.benchmark("suite_dirty", suite, "--cache dirty --no-batch")
     theirs = session.benchmark("suite_nvbench", suite, "--method nvbench", timeout=300)
     _check_wall_time(session, ours, theirs, "under --method nvbench")
-
-    def differences(run: Run, tag: str) -> str:
-        pairs = [(s.microseconds(tag), _mean(theirs[s.name], tag)) for s in run.states]
-        changes = [100 * abs(a / b - 1) for a, b in pairs if a > 0 and b > 0]
-        return f"{statistics.median(changes):.2f}% at the median and {max(changes):.1f}% at most"
-
-    session.say(
-        f"- Cold times with its flush (--cache dirty) differ by {differences(dirty, COLD)}."
-    )
-    session.say(f"- Cold times with the reading flush differ by {differences(ours, COLD)}.")
-    session.say(f"- Batch times differ by {differences(ours, BATCH)}.")
+    words = "{} differ by {:.2f}% at the median and {:.1f}% at most".format
+    median, worst = _differences(dirty, theirs, COLD)
+    claim = words("cold times with its flush", median, worst)
+    session.check(median <= 1 and worst <= 5, f"{claim}, for bounds of 1% and 5%")
+    for what, tag in (("Cold times with the reading flush", COLD), ("Batch times", BATCH)):
+        session.say(f"- {words(what, *_differences(ours, theirs, tag))}.")
 
 
-def _between_processes(session: Session) -> None:
+def _spreads(processes: Sequence[Sequence[float]]) -> list[float]:
+    """Each state's standard deviation between the processes, in percent."""
+    spreads = []
+    for times in zip(*processes, strict=True):
+        mean = statistics.fmean(times)
+        spreads.append(100 * math.dist(times, [mean] * len(times)) / (len(times) - 1) ** 0.5 / mean)
+    return spreads
+
+
+def _mean_ratio(ours: Sequence[Sequence[float]], theirs: Sequence[Sequence[float]]) -> float:
+    pairs = zip(_spreads(ours), _spreads(theirs), strict=True)
+    return statistics.fmean(a / b if b else math.inf for a, b in pairs)
+
+
+def spread(session: Session) -> None:
     suite = session.program("gpu_suite")
     ours, theirs = [], []
     for turn in range(PROCESSES):
-        ours.append(session.benchmark(f"spread_default_{turn}", suite, f"--no-batch {SAMPLE}"))
+        run = session.benchmark(f"spread_default_{turn}", suite, f"--no-batch {SAMPLE}")
+        ours.append([state.microseconds(COLD) for state in run.states])
         flags = f"--no-batch --method nvbench {SAMPLE}"
-        theirs.append(session.benchmark(f"spread_nvbench_{turn}", suite, flags))
-    names = [state.name for state in ours[0].states]
-    our_spreads = [_spread([run[name].microseconds(COLD) for run in ours]) for name in names]
-    their_spreads = [_spread([_mean(run[name], COLD) for run in theirs]) for name in names]
-    our_median, their_median = statistics.median(our_spreads), statistics.median(their_spreads)
-    session.check(
-        our_median <= CHANCE_RATIO * their_median,
-        f"the median spread over {PROCESSES} processes is {our_median:.2f}%, and "
-        f"{their_median:.2f}% under --method nvbench: no larger than chance explains",
+        run = session.benchmark(f"spread_nvbench_{turn}", suite, flags)
+        theirs.append([_mean(state, COLD) for state in run.states])
+    # Whole processes are drawn again, because the states of one shift together.
+    draw = partial(random.Random(1).choices, k=PROCESSES)
+    ratios = sorted(_mean_ratio(draw(ours), draw(theirs)) for _ in range(1000))
+    ratio, low, high = _mean_ratio(ours, theirs), ratios[49], ratios[950]
+    claim = (
+        f"the spread of {PROCESSES} processes is {ratio:.2f} times that under --method nvbench; "
+        f"its 95% bounds are {low:.2f} and {high:.2f}, and the upper may be {LARGEST_RATIO}"
     )
+    if low <= 1 and high > LARGEST_RATIO:
+        session.leave_unresolved(claim)
+    else:
+        session.check(high <= LARGEST_RATIO and math.isfinite(ratio), claim)
+    names = [state.name for state in run.states]
     session.table(
         ["State", "Spread %", "Under --method nvbench %"],
-        list(zip(names, our_spreads, their_spreads, strict=True)),
+        list(zip(names, _spreads(ours), _spreads(theirs), strict=True)),
     )
 
 
-def method(session: Session) -> None:
-    _whole_suite(session)
-    _between_processes(session)
-
-
-def _build_peer(session: Session, wheel: Path) -> Path:
+def build_peer(session: Session) -> Path:
+    """The portable probes, built against NVBench from its `cuda-bench` wheel."""
+    wheel = next((bundle.folder(session.root) / "peer").glob("*.whl"), None)
+    if wheel is None:
+        raise CannotRunError("there is no cuda-bench wheel; `scripts/gpu-check --bundle` gets it")
+    session.say(f"- NVBench is from {wheel.name.split('-cp')[0]}.")
     unpacked = session.build / "peer"
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(unpacked)
@@ -95,20 +114,15 @@ def _build_peer(session: Session, wheel: Path) -> Path:
     argv += [f"-Xlinker=-rpath={prefix}/lib,--allow-shlib-undefined", "-o", str(program)]
     built = session.command("peer_build", argv)
     if built.code != 0:
-        raise RuntimeError(built.output)
+        raise built.failure("the probes do not build against NVBench")
     return program
 
 
 def peer(session: Session) -> None:
-    """One source file, built against NVBench from its `cuda-bench` wheel and against this."""
-    wheel = next((bundle.folder(session.root) / "peer").glob("*.whl"), None)
-    if wheel is None:
-        session.say("- Not run: the bundle has no cuda-bench wheel. See --bundle.")
-        return
-    theirs = session.benchmark("peer", _build_peer(session, wheel))
+    theirs = session.benchmark("peer", build_peer(session))
     ours = session.probes("peer_default", "--filter ^portable")
     copied = session.probes("peer_method", "--filter ^portable --method nvbench")
-    _check_wall_time(session, ours, theirs, f"with NVBench ({wheel.name.split('-cp')[0]})")
+    _check_wall_time(session, ours, theirs, "with NVBench")
     gaps = [abs(_mean(copied[s.name], COLD) - _mean(s, COLD)) for s in theirs.states]
     session.check(
         all(gap <= 0.01 * _mean(s, COLD) + 0.5 for gap, s in zip(gaps, theirs.states, strict=True)),

@@ -1,6 +1,7 @@
 """Measures the framework itself and prints one table. It needs no GPU, but a quiet machine.
 
-Exit codes: 0 if every target is met, 1 if one is missed, 2 for bad usage or a command that failed.
+Exit codes: 0 if every target is met, 1 if one is missed, 2 for bad usage or a command that failed,
+3 if none is missed but one is unresolved or not measured.
 """
 
 from __future__ import annotations
@@ -10,20 +11,24 @@ import os
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import bench_runner
 import benchmark_compare
 
-from . import compiling, host, kernels
-from .workshop import ROOT, Row, Workshop, run
+from . import compiling, host, kernels, turns
+from .workshop import ROOT, Row, Workshop, met_if, run
+
+_PAGE = ROOT / "docs" / "performance.md"
+_HEADER = "| Group | What | On the | This library | Peer | Target | Result |\n" + "|---" * 7 + "|\n"
 
 
 def _rows(figures: Iterator[bench_runner.Figure], where: str) -> Iterator[Row]:
     for figure in figures:
         ours, most = f"{figure.value:.3g} {figure.unit}", f"{figure.most:g} {figure.unit} at most"
-        yield Row(figure.name, where, ours, "", most, figure.holds)
+        yield Row(figure.name, where, ours, "", most, met_if(figure.holds))
 
 
 def _runner(shop: Workshop) -> Iterator[Row]:
@@ -37,6 +42,8 @@ def _large_files(shop: Workshop) -> Iterator[Row]:
 GROUPS: dict[str, Callable[[Workshop], Iterator[Row]]] = {
     "sampling": kernels.sampling,
     "batch": kernels.batch,
+    "ab": turns.gate,
+    "comparison": turns.comparison,
     "minimal": compiling.minimal,
     "types": compiling.combinations,
     "library": compiling.library,
@@ -53,10 +60,12 @@ def _parse_arguments() -> argparse.Namespace:
         action="extend",
         nargs="+",
         choices=GROUPS,
-        metavar="ROW",
-        help=f"rows to measure, from: {', '.join(GROUPS)}",
+        metavar="GROUP",
+        help=f"groups of rows to measure, from: {', '.join(GROUPS)}",
     )
-    parser.add_argument("--quick", action="store_true", help="measure once, for a rough look")
+    either = parser.add_mutually_exclusive_group()
+    either.add_argument("--quick", action="store_true", help="measure once, for a rough look")
+    either.add_argument("--write", action="store_true", help="put the rows in docs/performance.md")
     parser.add_argument(
         "--build",
         type=Path,
@@ -67,26 +76,41 @@ def _parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _print_cells(cells: Sequence[str]) -> None:
-    print(f"| {' | '.join(cells)} |", flush=True)
+def _line(*cells: str) -> str:
+    return f"| {' | '.join(cells)} |\n"
 
 
-def _print_table(shop: Workshop, names: Sequence[str]) -> bool:
-    """Returns whether every target is met."""
-    header = ["What", "On the", "This library", "Peer", "Target", "Result"]
-    _print_cells(header)
-    _print_cells(["---"] * len(header))
-    verdicts, loads = [], []
+def _table_line(name: str, row: Row) -> str:
+    return _line(f"`{name}`", *row[:-1], "**missed**" if row.result == "missed" else row.result)
+
+
+def with_rows(page: str, name: str, rows: Sequence[Row]) -> str:
+    """The page, with these rows in place of those that its table had for that group."""
+    before, after = page.split(_HEADER)
+    table, rest = after.split("\n\n", 1)
+    lines = [line + "\n" for line in table.split("\n") if not line.startswith(f"| `{name}` |")]
+    lines += [_table_line(name, row) for row in rows]
+    lines.sort(key=lambda line: list(GROUPS).index(line.split("`")[1]))
+    return f"{before}{_HEADER}{''.join(lines)}\n{rest}"
+
+
+def _print_table(shop: Workshop, names: Sequence[str], writes_page: bool) -> int:
+    """Returns the exit code."""
+    print(_HEADER, end="")
+    results: Counter[str] = Counter()
+    loads = []
     for name in names:
-        for *cells, is_met in GROUPS[name](shop):
-            _print_cells([*map(str, cells), "met" if is_met else "**missed**"])
-            verdicts.append(is_met)
-            loads.append(os.getloadavg()[0])
+        rows = list(GROUPS[name](shop))
+        print("".join(_table_line(name, row) for row in rows), end="", flush=True)
+        results.update(row.result for row in rows)
+        loads.append(os.getloadavg()[0])
+        if writes_page:
+            _PAGE.write_text(with_rows(_PAGE.read_text("utf-8"), name, rows), "utf-8")
     print(
-        f"\n{sum(verdicts)} of {len(verdicts)} targets met. The load average was {min(loads):.1f} "
-        f"to {max(loads):.1f} on {os.cpu_count()} cores, this benchmark included."
+        f"\n{', '.join(f'{count} {result}' for result, count in results.items())}. The load "
+        f"average was {min(loads):.1f} to {max(loads):.1f} on {os.cpu_count()} cores, with this."
     )
-    return all(verdicts)
+    return 1 if results["missed"] else 0 if set(results) == {"met"} else 3
 
 
 def main() -> int:
@@ -97,7 +121,7 @@ def main() -> int:
         run(["cmake", "--build", arguments.build, "--parallel", str(os.cpu_count()), *targets])
         with tempfile.TemporaryDirectory() as scratch:
             shop = Workshop(arguments.build.resolve(), Path(scratch), arguments.quick)
-            return 0 if _print_table(shop, arguments.only or list(GROUPS)) else 1
+            return _print_table(shop, arguments.only or list(GROUPS), arguments.write)
     except subprocess.CalledProcessError as error:
         command = " ".join(map(str, error.cmd))
         print(

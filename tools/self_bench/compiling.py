@@ -11,23 +11,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from .workshop import NVCC, ROOT, SUBJECTS, Row, Workshop, run
+from .workshop import NVCC, ROOT, SUBJECTS, Row, Workshop, met_if, run
 
 PEER_VERSION = "0.3.0"
-RECORDED_LIBRARY_SECONDS = 90
+LIBRARY_BUDGET = 50
+"""In compilations of subjects/yardstick.cpp."""
 
 
 class Subject(NamedTuple):
     what: str
     file: str
     repeats: int
-    recorded_seconds: float
-    """What NVBench 66212f1 took on a 2-core machine: the baseline where its wheel is not served."""
     largest_share: float
 
 
-MINIMAL = Subject("a minimal benchmark", "minimal.cu", 15, 4.9, 2 / 3)
-COMBINATIONS = Subject("6 x 6 x 6 type combinations", "type_combinations.cu", 1, 47, 1 / 6)
+MINIMAL = Subject("a minimal benchmark", "minimal.cu", 15, 0.70)
+COMBINATIONS = Subject("6 x 6 x 6 type combinations", "type_combinations.cu", 1, 1 / 6)
 
 
 def _peer_headers() -> Path | None:
@@ -38,7 +37,6 @@ def _peer_headers() -> Path | None:
         download += ["--only-binary=:all:", "--python-version=3.12", f"--dest={folder}"]
         download += ["--platform=manylinux_2_27_x86_64", f"cuda-bench=={PEER_VERSION}"]
         if subprocess.run([*download, "--disable-pip-version-check"], check=False).returncode != 0:
-            print("warning: no cuda-bench wheel, so its recorded times stand in", file=sys.stderr)
             return None
     with zipfile.ZipFile(next(folder.glob("*.whl"))) as wheel:
         wheel.extractall(folder)
@@ -49,22 +47,21 @@ def _peer_headers() -> Path | None:
 
 def _compile_row(shop: Workshop, subject: Subject) -> Row:
     command = [*NVCC, "-c", str(SUBJECTS / subject.file), "-o", str(shop.scratch / "subject.o")]
-    headers = _peer_headers()
+    what, target = f"Compiling {subject.what}", f"{subject.largest_share:.3f} of it at most"
+    if (headers := _peer_headers()) is None:
+        return Row(what, "host", "", "no `cuda-bench` wheel", target, "not measured")
     turns = [
-        (
-            run([*command, *shop.include_flags]).cpu,
-            run([*command, f"-I{headers}"]).cpu if headers else subject.recorded_seconds,
-        )
+        (run([*command, *shop.include_flags]).cpu, run([*command, f"-I{headers}"]).cpu)
         for _ in shop.repeats(subject.repeats)
     ]
     ours, theirs = (statistics.median(side) for side in zip(*turns, strict=True))
     return Row(
-        f"Compiling {subject.what}",
+        what,
         "host",
         f"{ours:.2f} CPU s ({ours / theirs:.3f} of it)",
-        f"NVBench{f' {PEER_VERSION}' if headers else ', recorded,'} {theirs:.1f} CPU s",
-        f"{subject.largest_share:.3f} of it at most",
-        ours <= subject.largest_share * theirs,
+        f"NVBench {PEER_VERSION} {theirs:.1f} CPU s",
+        target,
+        met_if(ours <= subject.largest_share * theirs),
     )
 
 
@@ -80,12 +77,15 @@ def library(shop: Workshop) -> Iterator[Row]:
     """A user's default build, from nothing."""
     folder = shop.scratch / "library"
     run(["cmake", "-S", ROOT, "-B", folder, "-GNinja"])
+    fixed = [*NVCC, "-c", str(SUBJECTS / "yardstick.cpp"), "-o", str(folder / "yardstick.o")]
+    before = [run(fixed).cpu for _ in shop.repeats(3)]
     seconds = run(["cmake", "--build", folder, "--parallel", "1"], {"CCACHE_DISABLE": "1"}).cpu
+    unit = statistics.median(before + [run(fixed).cpu for _ in shop.repeats(3)])
     yield Row(
         "Building the library",
         "host",
-        f"{seconds:.0f} CPU s",
-        f"NVBench, recorded, {RECORDED_LIBRARY_SECONDS} CPU s",
-        "no more",
-        seconds <= RECORDED_LIBRARY_SECONDS,
+        f"{seconds:.0f} CPU s ({seconds / unit:.1f} times it)",
+        f"a fixed file {unit:.2f} CPU s",
+        f"{LIBRARY_BUDGET} times it at most",
+        met_if(seconds <= LIBRARY_BUDGET * unit),
     )

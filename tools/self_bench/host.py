@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import json
+import math
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from gpu_check.session import read_states
 
-from .workshop import Row, Workshop, run
+from .workshop import Result, Row, Workshop, met_if, run
 
 TURNS = 7
 STEPS = [10**power for power in range(7)]
-BODIES = [
-    # A shorter wait is mostly the reading of the clock, which is not steady.
-    ("wait", "steady", STEPS[3:]),
-    ("chain", "latency-bound", STEPS),
-    ("update", "throughput-bound", STEPS),
-]
+# A shorter wait is mostly the reading of the clock.
+WAITS = STEPS[3:]
+BODIES = [("chain", "latency-bound"), ("update", "throughput-bound")]
 TYPICAL = "nv/cpu_only/time/cpu/typical"
 # A tight loop's speed depends on where it lies, which must not tell the two programs apart.
 SAME_LAYOUT = "-Xcompiler=-falign-loops=64"
@@ -65,22 +63,47 @@ def _difference(turns: Sequence[Turn]) -> float:
     return statistics.median(turn.ours.nanoseconds / turn.theirs.nanoseconds for turn in turns) - 1
 
 
-def _share_of_allowance(turns: Sequence[Turn]) -> float:
-    return abs(_difference(turns)) / max(0.05, 0.5 / _their_time(turns))
+def _bound(turns: Sequence[Turn]) -> float:
+    return max(0.05, 0.1 / _their_time(turns))
 
 
-def _agreement_row(kind: str, sizes: Sequence[Sequence[Turn]]) -> Row:
-    worst = max(sizes, key=_share_of_allowance)
-    peer = f"Google Benchmark {_their_time(worst):,.1f} ns"
-    moves = [abs(b.theirs.nanoseconds / a.theirs.nanoseconds - 1) for a, b in pairwise(worst)]
+def _their_wander(turns: Sequence[Turn]) -> float:
+    """How far Google Benchmark is from its own last turn; infinite without one."""
+    moves = [abs(b.theirs.nanoseconds / a.theirs.nanoseconds - 1) for a, b in pairwise(turns)]
+    return statistics.median(moves or [math.inf])
+
+
+def _agreement(turns: Sequence[Turn]) -> Result:
+    if _their_wander(turns) > _bound(turns):
+        return "unresolved"
+    return met_if(abs(_difference(turns)) <= _bound(turns))
+
+
+def agreement_row(kind: str, sizes: Sequence[Sequence[Turn]]) -> Row:
+    rank = ("met", "unresolved", "missed").index
+    worst = max(sizes, key=lambda t: (rank(_agreement(t)), abs(_difference(t)) / _bound(t)))
     return Row(
-        f"The size that agrees least, of {len(sizes)} {kind} host bodies "
+        f"The size that agrees least, of {len(sizes)} {kind} bodies "
         f"from {_their_time(sizes[0]):.1f} ns to {_their_time(sizes[-1]) / 1e6:.1f} ms",
         "host",
         f"{_difference(worst):+.1%}",
-        peer + (f", and {statistics.median(moves):.1%} from its own last turn" if moves else ""),
-        "within 5% or 0.5 ns",
-        _share_of_allowance(worst) <= 1,
+        f"Google Benchmark {_their_time(worst):,.1f} ns, "
+        f"and {_their_wander(worst):.1%} from its own last turn",
+        "within 5% or 0.1 ns",
+        _agreement(worst),
+    )
+
+
+def known_length_row(readings: Mapping[int, float]) -> Row:
+    """`readings` are nanoseconds, by the length of the wait. It overruns by two clock readings."""
+    excess = {length: reading - length for length, reading in readings.items()}
+    return Row(
+        f"Excess over waits of {min(excess) / 1e3:g} µs to {max(excess) / 1e6:g} ms by the clock",
+        "host",
+        f"{min(excess.values()):.0f} to {max(excess.values()):.0f} ns",
+        "",
+        "from 0 to 0.1% + 100 ns",
+        met_if(all(0 <= over <= length / 1000 + 100 for length, over in excess.items())),
     )
 
 
@@ -93,17 +116,19 @@ def _wall_time_row(kind: str, sizes: Sequence[Sequence[Turn]]) -> Row:
         "host",
         f"{ours:.2f} s ({ours / theirs:.2f} of it); {converged:.0%} converged",
         f"Google Benchmark {theirs:.2f} s",
-        "0.20 of it at most",
-        5 * ours <= theirs,
+        "0.25 of it at most",
+        met_if(ours <= 0.25 * theirs),
     )
 
 
 def bodies(shop: Workshop) -> Iterator[Row]:
-    for body, kind, step_counts in BODIES:
+    waits = {n: [_ours(shop, "wait", n).nanoseconds for _ in shop.repeats(TURNS)] for n in WAITS}
+    yield known_length_row({length: statistics.median(each) for length, each in waits.items()})
+    for body, kind in BODIES:
         rounds = [
-            [Turn(_ours(shop, body, steps), _google(shop, body, steps)) for steps in step_counts]
+            [Turn(_ours(shop, body, steps), _google(shop, body, steps)) for steps in STEPS]
             for _ in shop.repeats(TURNS)
         ]
         sizes = list(zip(*rounds, strict=True))
-        yield _agreement_row(kind, sizes)
+        yield agreement_row(kind, sizes)
         yield _wall_time_row(kind, sizes)

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gpu_check.session import BATCH, COLD, State, read_states
 
-from .workshop import Row, Workshop, run
+from .workshop import Row, Workshop, met_if, run
 
 RUNS = 25
+TIMER_STEP = 32e-9
 NVBENCH_METHOD = ("--method", "nvbench")
 
 
@@ -19,13 +20,11 @@ class Noise(NamedTuple):
     name: str
     deviation: float
     outliers: float
-    recorded_seconds: float
-    """What NVBench 66212f1 took on another fake runtime. Its wheel cannot run on this one."""
     wanted_gain: int
 
 
-QUIET = Noise("0.2% noise", 0.002, 0, 19.3, 20)
-NOISY = Noise("2% noise and 1% outliers", 0.02, 0.01, 29.6, 10)
+QUIET = Noise("0.2% noise", 0.002, 0, 20)
+NOISY = Noise("2% noise and 1% outliers", 0.02, 0.01, 10)
 
 
 class Outcome(NamedTuple):
@@ -55,37 +54,46 @@ def _error(state: State, tag: str) -> float:
     return state.value(tag) / _truth(state) - 1
 
 
+def _by_kernel(runs: list[Outcome]) -> Iterator[Sequence[State]]:
+    return zip(*(outcome.states for outcome in runs), strict=True)
+
+
+def _rms_error(states: Sequence[State], tag: str) -> float:
+    return math.sqrt(statistics.fmean(_error(state, tag) ** 2 for state in states))
+
+
 def _worst_rms_error(runs: list[Outcome], tag: str) -> float:
-    """Over the runs, for the kernel that fares worst."""
-    return max(
-        math.sqrt(statistics.fmean(_error(state, tag) ** 2 for state in of_one_kernel))
-        for of_one_kernel in zip(*(outcome.states for outcome in runs), strict=True)
-    )
+    return max(_rms_error(states, tag) for states in _by_kernel(runs))
+
+
+def _share_of_allowed_width(states: Sequence[State]) -> float:
+    tag = f"{COLD}/typical"
+    half = statistics.median(s.value(f"{tag}/high") - s.value(f"{tag}/low") for s in states) / 2
+    return half / max(5 * _rms_error(states, tag) * _truth(states[0]), TIMER_STEP)
 
 
 def _wall_time_row(noise: Noise, ours: list[Outcome], theirs: Outcome) -> Row:
     seconds = statistics.median(outcome.seconds for outcome in ours)
-    gain, recorded_gain = theirs.seconds / seconds, noise.recorded_seconds / seconds
+    gain = theirs.seconds / seconds
     return Row(
         f"Wall time, cold and batch, of four kernels with {noise.name}",
         "fake",
         f"{seconds:.2f} s",
-        f"`--method nvbench` {theirs.seconds:.1f} s ({gain:.1f} times); "
-        f"NVBench, recorded, {noise.recorded_seconds} s ({recorded_gain:.1f} times)",
-        f"{noise.wanted_gain} times less than both",
-        min(gain, recorded_gain) >= noise.wanted_gain,
+        f"`--method nvbench` {theirs.seconds:.1f} s ({gain:.1f} times)",
+        f"{noise.wanted_gain} times less",
+        met_if(gain >= noise.wanted_gain),
     )
 
 
-def _accuracy_rows(noise: Noise, ours: list[Outcome], theirs: Outcome) -> Iterator[Row]:
+def accuracy_rows(noise: Noise, ours: list[Outcome], theirs: Outcome) -> Iterator[Row]:
     error = _worst_rms_error(ours, f"{COLD}/typical")
     yield Row(
         f"Error (rms) of the worst kernel's cold time, with {noise.name}",
         "fake",
         f"{error:.2%}",
         f"`--method nvbench` {_worst_rms_error([theirs], f'{COLD}/mean'):.2%}",
-        "0.5% at most",
-        error <= 0.005,
+        "0.25% at most",
+        met_if(error <= 0.0025),
     )
     covers = [
         state.value(f"{COLD}/typical/low") <= _truth(state) <= state.value(f"{COLD}/typical/high")
@@ -98,7 +106,16 @@ def _accuracy_rows(noise: Noise, ours: list[Outcome], theirs: Outcome) -> Iterat
         f"{sum(covers)} of {len(covers)}",
         "",
         "93% at least",
-        statistics.fmean(covers) >= 0.93,
+        met_if(statistics.fmean(covers) >= 0.93),
+    )
+    width = max(map(_share_of_allowed_width, _by_kernel(ours)))
+    yield Row(
+        f"Their median half-width, for the worst kernel, with {noise.name}",
+        "fake",
+        f"{width:.2f} of the target",
+        "",
+        "5 times the error, or a timer step",
+        met_if(width <= 1) if len(ours) > 1 else "unresolved",
     )
 
 
@@ -107,7 +124,7 @@ def sampling(shop: Workshop) -> Iterator[Row]:
         ours = [_measure(shop, noise, seed) for seed in shop.repeats(RUNS)]
         theirs = _measure(shop, noise, 0, *NVBENCH_METHOD)
         yield _wall_time_row(noise, ours, theirs)
-        yield from _accuracy_rows(noise, ours, theirs)
+        yield from accuracy_rows(noise, ours, theirs)
 
 
 def batch(shop: Workshop) -> Iterator[Row]:
@@ -121,6 +138,6 @@ def batch(shop: Workshop) -> Iterator[Row]:
         "fake",
         f"{error:+.2%}",
         f"`--method nvbench` {_error(theirs, f'{BATCH}/mean'):+.0%}",
-        "within 2%",
-        abs(error) <= 0.02,
+        "within 0.2%",
+        met_if(abs(error) <= 0.002),
     )

@@ -9,13 +9,14 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 SUBJECTS = Path(__file__).parent / "subjects"
 NVCC = (os.environ.get("CUDACXX", "nvcc"), "-std=c++17", "-O3")
 
 Command = Sequence[str | Path]
+Result = Literal["met", "missed", "unresolved", "not measured"]
 
 
 class Row(NamedTuple):
@@ -25,7 +26,11 @@ class Row(NamedTuple):
     ours: str
     peer: str
     target: str
-    is_met: bool
+    result: Result
+
+
+def met_if(holds: bool) -> Result:
+    return "met" if holds else "missed"
 
 
 class Cost(NamedTuple):
@@ -62,7 +67,8 @@ class Workshop:
 
     @property
     def include_flags(self) -> list[str]:
-        return [f"-I{d}" for d in (ROOT, ROOT / "nvbench_like/compat", self.build / "include")]
+        headers = ROOT / "nvbench_like"
+        return [f"-I{d}" for d in (headers / "include", headers / "compat", self.build / "include")]
 
     def program(self, subject: str, *flags: str | Path) -> Path:
         program = self.scratch / Path(subject).stem

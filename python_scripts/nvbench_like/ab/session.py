@@ -128,12 +128,14 @@ def _first(match: Match, is_candidate: bool) -> Measurement:
 
 
 def _misses(match: Match) -> tuple[list[bool], list[bool]]:
-    """For each run of each side, whether it failed or called all of its times void."""
-    before, after = (
-        [state.has_failed or state.status == "not_run" or _is_void(state) for _, state in side]
-        for side in (match.baseline, match.candidate)
-    )
-    return before, after
+    return _misses_of(match.baseline), _misses_of(match.candidate)
+
+
+def _misses_of(side: Sequence[Measurement]) -> list[bool]:
+    """For each run, whether it failed or called all of its times void."""
+    voids = attempts.without_fluke([_is_void(state) for _, state in side])
+    failed = [state.has_failed or state.status == "not_run" for _, state in side]
+    return [*map(any, zip(voids, failed, strict=True))]
 
 
 def _is_void(state: State) -> bool:

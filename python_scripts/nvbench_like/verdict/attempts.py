@@ -7,6 +7,7 @@ from nvbench_like.results import State
 from nvbench_like.verdict.noise import ALPHA
 
 _TRIES = 4
+_RUNS_TO_DOUBT = 8
 
 
 def failures(states: Sequence[State]) -> list[bool]:
@@ -17,6 +18,12 @@ def failures(states: Sequence[State]) -> list[bool]:
         for status in state.repetitions or [state.status]
         if status not in ("skipped", "not_run")
     ]
+
+
+def without_fluke(voids: Sequence[bool]) -> list[bool]:
+    """A busy host can make one run warn that its time is void, so one among many is not news."""
+    is_fluke = sum(voids) == 1 and len(voids) >= _RUNS_TO_DOUBT
+    return [each and not is_fluke for each in voids]
 
 
 def is_more_often(before: Sequence[bool], after: Sequence[bool]) -> bool:

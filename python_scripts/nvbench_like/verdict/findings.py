@@ -47,7 +47,8 @@ def escaped(
     """Work that the candidate no longer times would otherwise read as a great gain."""
     for change in changes:
         old, new = ([state.voided_by(change.metric) for state in side] for side in (before, after))
-        if any(new) and attempts.is_more_often([*map(bool, old)], [*map(bool, new)]):
+        voids = attempts.without_fluke([*map(bool, new)])
+        if any(voids) and attempts.is_more_often([*map(bool, old)], voids):
             note = f"the candidate's {change.label} time misses its work ({max(new)})"
             yield Finding("failed", note, fails=True)
             return

@@ -56,6 +56,9 @@ TEST_F(cuda_contract, two_clock_readings_give_a_plausible_clock_rate) {
   EXPECT_GE(nanoseconds, 5e6);
   EXPECT_GT(gigahertz, 0.1);
   EXPECT_LT(gigahertz, 5);
+  int peak_kilohertz = 0;
+  ASSERT_OK(cudaDeviceGetAttribute(&peak_kilohertz, cudaDevAttrClockRate, 0));
+  EXPECT_LE(gigahertz, 1.05e-6 * peak_kilohertz);
 }
 
 }  // namespace contract
