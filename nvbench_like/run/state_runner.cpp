@@ -51,6 +51,9 @@ state_runner::~state_runner() {
   m_fixtures.reset();
   while (!m_instruments.empty()) {
     try_select_device(m_instruments.begin()->first);
+    if (auto& first = m_instruments.begin()->second; first && has_lost_context(*first)) {
+      abandon(std::move(first));
+    }
     m_instruments.erase(m_instruments.begin());
   }
 }
