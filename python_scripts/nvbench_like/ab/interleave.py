@@ -96,7 +96,8 @@ def interleave(request: Request, policy: Policy, progress: Progress) -> Outcome:
         comparison = replace(comparison, warnings=warnings, is_in_doubt=True)
     if request.explains:
         comparison = explain_slowdowns(comparison, sides, session.plans, cut_short)
-    comparison = _with_crashes(comparison, sides)
+    names = request.baseline, request.candidate
+    comparison = replace(_with_crashes(comparison, sides), sides=names, command=sides[1].argv)
     return Outcome(comparison, profile, cut_short == _INTERRUPTED)
 
 

@@ -50,7 +50,7 @@ def _list(args: argparse.Namespace) -> int:
     from nvbench_like.history.commits import short_names
     from nvbench_like.history.upkeep import list_runs
     from nvbench_like.text.phrases import printable
-    from nvbench_like.text.terminal import align
+    from nvbench_like.text.layout import align, screen_width
 
     runs = list_runs(args.db, args.branch)
     names = list({run.commit for run in runs})
@@ -60,7 +60,7 @@ def _list(args: argparse.Namespace) -> int:
         day = datetime.fromtimestamp(run.git_time, timezone.utc).date() if run.git_time else ""
         cells = run.id, run.branch, short[run.commit], day, run.executable, run.subject
         table.append([printable(str(cell)) for cell in cells])
-    show("\n".join([*align(table, [True] + [False] * 5), ""]))
+    show("\n".join([*align(table, [True] + [False] * 5, screen_width()), ""]))
     return 0
 
 

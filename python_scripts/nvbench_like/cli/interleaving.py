@@ -5,7 +5,7 @@ import math
 import sys
 from collections.abc import Callable
 
-from nvbench_like.text.phrases import printable
+from nvbench_like.text.layout import tell
 
 _LONGEST_BUDGET = 1e7
 
@@ -32,7 +32,7 @@ def add_round_options(parser: argparse.ArgumentParser) -> None:
 
 
 def narrator(quiet: bool) -> Callable[[str], None]:
-    return lambda words: None if quiet else print(printable(words), file=sys.stderr, flush=True)
+    return lambda words: None if quiet else tell(words)
 
 
 def positive_seconds(text: str) -> float:

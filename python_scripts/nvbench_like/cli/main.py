@@ -11,7 +11,7 @@ from nvbench_like.cli import commands
 from nvbench_like.cli.process import limit_threads, spell_in_any_locale, stop_signals
 from nvbench_like.errors import InputError
 from nvbench_like.limits import address_limit, out_of_memory
-from nvbench_like.text.phrases import printable
+from nvbench_like.text.layout import tell
 
 BAD_INPUT = 2
 
@@ -51,7 +51,8 @@ def dispatch(parser: argparse.ArgumentParser, argv: Sequence[str] | None) -> int
 
 
 def _refuse(message: str) -> int:
-    print("error:", "\n".join(map(printable, message.split("\n"))), file=sys.stderr)
+    for line in f"error: {message}".split("\n"):
+        tell(line)
     return BAD_INPUT
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from nvbench_like.text.layout import tell
 from nvbench_like.cli.comparing import add_compare_options, compare_files
 from nvbench_like.cli.gate_options import EXIT_CODES, gate_policy, percent
 from nvbench_like.cli.main import dispatch
@@ -113,7 +114,7 @@ def _read_config(path: Path) -> Thresholds:
     ours = {key: document.pop(key) for key in ("threshold", "rule") if key in document}
     if document:
         unused = ", ".join(map(repr, document))
-        print(f"warning: {path}: {unused} not used; see --dump-config", file=sys.stderr)
+        tell(f"warning: {path}: {unused} not used; see --dump-config")
     return convert(ours, Thresholds, path)
 
 

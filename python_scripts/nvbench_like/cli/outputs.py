@@ -26,9 +26,9 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
         group.add_argument(f"--{name}", *aliases, metavar="FILE", help=text)
     group.add_argument(
         "--display",
-        choices=("intervals", "simple", "explain"),
+        choices=("intervals", "simple", "all", "explain"),
         default="intervals",
-        help="the table: 'simple' has no intervals, and 'explain' has every metric",
+        help="the table: 'simple' has no intervals, 'all' every state, 'explain' every metric",
     )
     group.add_argument("--no-color", action="store_true", help="no colour, even on a terminal")
 
@@ -95,11 +95,11 @@ def _destinations(args: argparse.Namespace) -> dict[str, str]:
 
 
 def _render(name: str, comparison: Comparison, args: argparse.Namespace) -> str:
-    from nvbench_like.text import junit, markdown, terminal, verdict_file
+    from nvbench_like.text import junit, layout, markdown, terminal, verdict_file
 
     if name == "terminal":
         color = sys.stdout.isatty() and not (args.no_color or os.environ.get("NO_COLOR"))
-        return terminal.render_terminal(comparison, color, args.display)
+        return terminal.render_terminal(comparison, color, args.display, layout.screen_width())
     if name == "html":
         from nvbench_like.pages.results_page import comparison_page
 

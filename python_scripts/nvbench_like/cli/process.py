@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _SPELLINGS = {"±": "+-", "µ": "u", "\N{MULTIPLICATION SIGN}": "x", "…": "...", "·": "-", "✕": "x"}
+_SPELLINGS |= {"▲": "^", "▼": "v", "◆": "!", "→": "->"}
 
 
 def spell_in_any_locale() -> None:

@@ -12,6 +12,21 @@ def add_result_arguments(parser: argparse.ArgumentParser) -> None:
     add_state_filters(parser)
 
 
+def add_baseline_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--baseline",
+        metavar="AXIS=VALUE|FILE",
+        help="set an axis's other values, or the other files, against this one",
+    )
+    parser.add_argument(
+        "--names", type=listed, default=[], metavar="NAME,...", help="what to call each FILE"
+    )
+
+
+def listed(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",") if word.strip()]
+
+
 def add_peak_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--peak",

@@ -10,7 +10,8 @@ from nvbench_like.pages.groups import Entry
 from nvbench_like.pages.model import Cell, Column, Detail, Message, Samples, Table, TableRow
 from nvbench_like.pages.page import pack
 from nvbench_like.results import read_samples
-from nvbench_like.text.phrases import format_change, format_value
+from nvbench_like.text.phrases import format_change
+from nvbench_like.text.units import format_value
 from nvbench_like.verdict.model import Measurement, Row
 
 _PAGE_SAMPLES = 2_000_000

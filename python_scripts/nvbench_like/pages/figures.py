@@ -16,9 +16,10 @@ from nvbench_like.results import (
     metric_prefix,
     tags,
 )
-from nvbench_like.text.phrases import format_value
+from nvbench_like.text.units import format_speedup, format_value, summary_unit
 
 Kind = Literal["time", "throughput", "bandwidth", "other"]
+_TYPICAL = "Typical time, with its 95% interval"
 
 
 class Figure(NamedTuple):
@@ -34,14 +35,26 @@ class Figure(NamedTuple):
     """What the value and its interval are, in words."""
     warnings: Sequence[StateWarning] = ()
     in_table: bool = True
+    unit: str | None = None
+    """What `text` was written in, unless it is more than the value and a unit."""
+
+    @property
+    def is_typical(self) -> bool:
+        return self.method == _TYPICAL
+
+    @property
+    def error(self) -> float:
+        """Half the interval, over the value; 0 without one."""
+        if self.low is None or self.high is None or not self.value:
+            return 0
+        return (self.high - self.low) / abs(2 * self.value)
 
     @property
     def margin(self) -> str:
         """Half the interval, such as `±0.31%`."""
-        if self.low is None or self.high is None or self.low == self.high or not self.value:
+        if not (percent := 100 * self.error):
             return ""
-        percent = 50 * (self.high - self.low) / abs(self.value)
-        return f"±{percent:.2f}%" if percent < 10 else f"±{percent:.3g}%"
+        return f"±{percent:.{2 if percent < 1 else 1}f}%" if percent < 10 else f"±{percent:.3g}%"
 
 
 def figures_of(state: State, use_mean: bool = False) -> dict[str, Figure]:
@@ -54,6 +67,41 @@ def figures_of(state: State, use_mean: bool = False) -> dict[str, Figure]:
         if is_wanted and summary.value is not None and not tags.is_bookkeeping(tag):
             figures[tag] = _summary_figure(state, summary, figures)
     return figures
+
+
+def statistics_of(state: State) -> dict[str, Figure]:
+    """Of the headline time's samples, by the name that asks for each."""
+    if (time := state.times.get(metric := state.headline or "")) is None:
+        return {}
+    values = {"median": state.median(metric), "min": time.min, "mean": time.mean}
+    figures = {name: (value, "duration") for name, value in values.items()}
+    figures["noise"] = time.noise, "percentage"
+    found = {
+        name: Figure(name.title(), "other", unit, value, "", in_table=False, unit=unit)
+        for name, (raw, unit) in figures.items()
+        if (value := finite(raw)) is not None
+    }
+    if time.count is not None:
+        found["samples"] = Figure("Samples", "other", "", time.count, f"{time.count:,}")
+    return found
+
+
+def speedup_figure(value: float, low: float | None, high: float | None) -> Figure:
+    method = "The baseline's time over this one's, with its 95% interval" if low and high else ""
+    text = format_speedup(value, low, high)
+    return Figure("Speed-up", "other", "ratio", value, text, low, high, method)
+
+
+def is_named(word: str, tag: str, figure: Figure) -> bool:
+    """Whether a user's word, such as `batch`, `bandwidth` or a tag, means this figure."""
+    name = figure.name.lower()
+    names = {tag.lower(), name, name.removesuffix(" time")}
+    names.add("utilization" if figure.kind == "bandwidth" else figure.kind)
+    if figure.unit == "byte_rate":
+        names.add("bandwidth")
+    if tag == tags.SPEEDUP:
+        names |= {"speed-up", "speedup"}
+    return word.lower() in names
 
 
 def pooled(runs: Sequence[Mapping[str, Figure]]) -> Mapping[str, Figure]:
@@ -69,7 +117,7 @@ def pooled(runs: Sequence[Mapping[str, Figure]]) -> Mapping[str, Figure]:
             mean = geometric_mean(values) if min(values) > 0 else fmean(values)
             result[tag] = result[tag]._replace(
                 value=mean,
-                text=format_value(mean, figure.hint),
+                text=format_value(mean, figure.unit or figure.hint),
                 low=min(values),
                 high=max(values),
                 method="Mean of the runs, with their range",
@@ -97,7 +145,7 @@ def finite(value: float | None) -> float | None:
 
 def _time_figure(state: State, metric: str, time: Time, use_mean: bool) -> Figure:
     value, low, high = time.typical, finite(time.low), finite(time.high)
-    method = "Typical time, with its 95% interval"
+    method = _TYPICAL
     if value is None or (use_mean and time.mean is not None):
         value, low, high, method = time.mean, None, None, "Mean time"
         if (mean := finite(value)) and (noise := finite(time.noise)) is not None:
@@ -113,19 +161,20 @@ def _time_figure(state: State, metric: str, time: Time, use_mean: bool) -> Figur
         if metric == (warning.metric if warning.metric in state.times else state.headline)
     ]
     text = "" if value is None else format_value(value, "duration")
-    return Figure(name, "time", "duration", finite(value), text, low, high, method, warnings)
+    figure = Figure(name, "time", "duration", finite(value), text, low, high, method, warnings)
+    return figure._replace(unit="duration")
 
 
 def _summary_figure(state: State, summary: Summary, times: Mapping[str, Figure]) -> Figure:
     tag, value = summary.tag, finite(summary.number)
     figure = Figure(summary.name, "other", summary.hint, value, _text(summary))
-    if candidate := tags.candidate_of(tag):
-        figure = figure._replace(name=f"{candidate} speed-up", in_table=True)
-    if candidate or tag == tags.SPEEDUP:
+    candidate = tags.candidate_of(tag)
+    if value is not None and (candidate or tag == tags.SPEEDUP):
         ends = (state.summaries.get(f"{tag}/{end}") for end in ("low", "high"))
-        low, high = (finite(end.number) if end else None for end in ends)
-        method = "The baseline's time over this one's, with its 95% interval"
-        return figure._replace(low=low, high=high, method=method if low and high else "")
+        figure = speedup_figure(value, *(finite(end.number) if end else None for end in ends))
+        return figure._replace(name=f"{candidate} speed-up") if candidate else figure
+    if summary.hint or not summary.data.get("unit"):
+        figure = figure._replace(unit=_unit(summary))
     rate = tags.is_rate(tag)
     # cuDF and others pass a rate as a count named `bytes_per_second`, which has no hint.
     if not (rate or summary.hint in ("byte_rate", "item_rate") or tag.endswith("_per_second")):
@@ -149,8 +198,12 @@ def _summary_figure(state: State, summary: Summary, times: Mapping[str, Figure])
     return figure._replace(warnings=time.warnings if time else ())
 
 
+def _unit(summary: Summary) -> str:
+    return summary_unit(summary.tag, summary.name, summary.hint)
+
+
 def _text(summary: Summary) -> str:
     number = summary.number
-    text = str(summary.value or "") if number is None else format_value(number, summary.hint)
+    text = str(summary.value or "") if number is None else format_value(number, _unit(summary))
     unit = summary.data.get("unit")
     return f"{text} {unit}" if unit and not summary.hint else text

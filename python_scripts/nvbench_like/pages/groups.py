@@ -6,9 +6,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from nvbench_like.pages.figures import Figure, figures_of, pooled
-from nvbench_like.results import Run, State, Value, result_stem
+from nvbench_like.results import Run, State, Value, result_stem, tags
+from nvbench_like.text.phrases import shown_change
 from nvbench_like.verdict.model import Change, Comparison, Measurement, Row
 
 
@@ -19,6 +21,9 @@ class Entry:
     sides: Mapping[str, Sequence[Measurement]]
     """By `baseline` and `candidate`, or by '' outside a comparison. No side is empty."""
     row: Row | None = None
+    has_baseline: bool = False
+    speedup: Figure | None = None
+    """Over the group's baseline. It takes the place of any that was recorded."""
 
     @property
     def shown(self) -> Measurement:
@@ -32,17 +37,21 @@ class Entry:
     @property
     def change(self) -> Change | None:
         """The change that gave the verdict, or else that of the headline time."""
-        return (self.row.deciding or next(iter(self.row.changes), None)) if self.row else None
+        return (shown_change(self.row) or next(iter(self.row.changes), None)) if self.row else None
 
     @cached_property
     def figures(self) -> dict[str, Mapping[str, Figure]]:
         """By side. If one run has only means, all show means."""
         states = [found.state for side in self.sides.values() for found in side]
         use_mean = any(time.typical is None for state in states for time in state.times.values())
-        return {
+        figures = {
             side: pooled([figures_of(found.state, use_mean) for found in measurements])
             for side, measurements in self.sides.items()
         }
+        if self.has_baseline:
+            own = {tag: figure for tag, figure in figures[""].items() if tag != tags.SPEEDUP}
+            figures[""] = own | ({tags.SPEEDUP: self.speedup} if self.speedup else {})
+        return figures
 
     @property
     def shown_figures(self) -> Mapping[str, Figure]:
@@ -69,14 +78,24 @@ class Dimension:
         """One for each entry."""
         return [self._label(value) for value in self.values]
 
+    @cached_property
+    def varies(self) -> bool:
+        return len(set(self.labels)) > 1
+
     def phrase(self, label: str) -> str:
         """A label as a chart names it: `N=8`, but just `ALL_FLOAT`, which speaks for itself."""
-        return label if self._has_words else f"{self.name}={label}"
+        return label if self._has_words or (self.name == "File" and not self.is_axis) else f"{self.name}={label}"
 
     @cached_property
     def _has_words(self) -> bool:
         labels = set(self.labels)
         return all(label[:1].isalpha() for label in labels) and max(map(len, labels)) > 6
+
+
+class Baseline(NamedTuple):
+    position: int
+    """Among the group's dimensions."""
+    label: str
 
 
 @dataclass(frozen=True)
@@ -87,9 +106,18 @@ class Group:
     """With the file's name, if another group has that benchmark name too."""
     dimensions: Sequence[Dimension]
     entries: Sequence[Entry]
+    baseline: Baseline | None = None
 
-    def state_name(self, index: int) -> str:
-        return " ".join(f"{d.name}={d.labels[index]}" for d in self.dimensions)
+    def state_name(self, index: int, only_varied: bool = False) -> str:
+        dimensions = (d for d in self.dimensions if d.varies or not only_varied)
+        return " ".join(f"{d.name}={d.labels[index]}" for d in dimensions)
+
+    def fixed_axes(self) -> str:
+        return " ".join(f"{d.name}={d.labels[0]}" for d in self.dimensions if not d.varies)
+
+    def place_without(self, position: int, index: int) -> tuple[str, ...]:
+        """What an entry shares with those that differ from it in just one dimension."""
+        return tuple(d.labels[index] for at, d in enumerate(self.dimensions) if at != position)
 
     def title(self, index: int) -> str:
         return f"{self.name} [{self.state_name(index)}]" if self.dimensions else self.name
@@ -143,13 +171,20 @@ def file_names(runs: Sequence[Run]) -> dict[Path, str]:
     return {path: str(path.absolute().relative_to(common)) for path in paths}
 
 
+def _run_names(runs: Sequence[Run]) -> dict[Path, str]:
+    """The user's, or else just what differs: `old` and `new` for `old/a.json` and `new/a.json`."""
+    names = file_names(runs)
+    while len({Path(n).name for n in names.values()}) == 1 and all("/" in n for n in names.values()):
+        names = {path: name.rpartition("/")[0] for path, name in names.items()}
+    return names | {run.path: run.name for run in runs if run.name}
+
+
 def _groups(entries: Sequence[Entry], runs: Sequence[Run]) -> list[Group]:
     members = defaultdict(list)
     for entry in entries:
         state, file = entry.state, entry.row.file if entry.row else ""
         members[state.benchmark, frozenset(state.axis_values), file].append(entry)
     pow2 = {(b.name, a.name) for run in runs for b in run.benchmarks for a in b.axes if a.is_pow2}
-    names = file_names(runs)
     namesakes = Counter(name for name, *_ in members)
     groups = []
     for (name, *_), found in members.items():
@@ -159,13 +194,11 @@ def _groups(entries: Sequence[Entry], runs: Sequence[Run]) -> list[Group]:
         ]
         stems = {result_stem(entry.shown.run.path) for entry in found}
         title = f"{stems.pop()}: {name}" if namesakes[name] > 1 and len(stems) == 1 else name
-        groups.append(Group(title, _told_apart(found, axes, names), found))
+        groups.append(Group(title, _told_apart(found, axes), found))
     return groups
 
 
-def _told_apart(
-    entries: Sequence[Entry], axes: list[Dimension], names: Mapping[Path, str]
-) -> list[Dimension]:
+def _told_apart(entries: Sequence[Entry], axes: list[Dimension]) -> list[Dimension]:
     """Adds just the dimensions that give each entry a place of its own.
 
     So the shards of one sweep, from several files or GPUs of one model, form unbroken lines.
@@ -176,6 +209,7 @@ def _told_apart(
 
     devices = Dimension("Device", [_device_name(entry) for entry in entries], False)
     dimensions = [devices, *axes] if len(set(devices.values)) > 1 else axes
+    names = _run_names([entry.shown.run for entry in entries])
     files = Dimension("File", [names[entry.shown.run.path] for entry in entries], False)
     numbers = Dimension("GPU", [f"#{entry.state.device}" for entry in entries], False)
     for extra in (files, numbers):

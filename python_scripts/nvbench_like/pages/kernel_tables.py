@@ -53,7 +53,7 @@ def _waves_text(waves: float) -> str:
 def occupancy_table(group: Group) -> Table:
     """The longest kernels of each state, for a terminal."""
     found = [
-        (group.state_name(index), kernel)
+        (group.state_name(index, only_varied=True), kernel)
         for index, entry in enumerate(group.entries)
         for kernel in sorted(entry.state.kernels, key=lambda k: -(k.time or 0))[:_MOST_KERNELS]
         if kernel.occupancy is not None

@@ -8,7 +8,7 @@ from nvbench_like.pages.figures import finite
 from nvbench_like.pages.groups import file_names
 from nvbench_like.pages.model import Facts, View
 from nvbench_like.results import Device, Run
-from nvbench_like.text.phrases import format_value
+from nvbench_like.text.units import format_value
 
 _TOOLS = {
     "nvbench_like": "nvbench_like",

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from nvbench_like.explain.roofline import Peaks
 from nvbench_like.files import paused_collector
 from nvbench_like.pages import tables
+from nvbench_like.pages.baselines import groups_against
 from nvbench_like.pages.changes import changes_of
 from nvbench_like.pages.details import detail_of, samples_per_side
 from nvbench_like.pages.explanations import add_explanations
@@ -13,7 +14,6 @@ from nvbench_like.pages.groups import (
     Entry,
     Group,
     groups_of_comparison,
-    groups_of_runs,
     runs_by_side,
 )
 from nvbench_like.pages.machine import machine_view, subtitle_of
@@ -34,17 +34,18 @@ from nvbench_like.pages.page import render
 from nvbench_like.pages.sweep import sweep_of
 from nvbench_like.pages.tuning_charts import benchmark_heat_maps
 from nvbench_like.results import Run
+from nvbench_like.text.digest import geomean_line
 from nvbench_like.text.explanations import sections
-from nvbench_like.text.phrases import headline, summary_lines
+from nvbench_like.text.phrases import heading_facts, headline, short_label, summary_lines, unit_of
 from nvbench_like.verdict.model import VERDICTS, Comparison, Row
 
 _CHANGES_DRAWN = 20
 
 
-def results_page(runs: Sequence[Run], title: str | None = None, peaks: Peaks | None = None) -> str:
+def results_page(runs: Sequence[Run], title: str | None = None, peaks: Peaks | None = None, baseline: str | None = None) -> str:
     """The HTML of a report on these runs."""
     with paused_collector():
-        groups = groups_of_runs(runs)
+        groups = groups_against(runs, baseline)
         sweeps, details = _benchmark_views(groups, peaks or {})
         overview = [View("All states", table=_overview_table(groups)), machine_view({"": runs})]
         drawn = (index for index, sweep in enumerate(sweeps) if sweep.along is not None)
@@ -70,13 +71,14 @@ def comparison_page(comparison: Comparison) -> str:
             "Verdicts",
             messages=[
                 Message(headline(comparison), tones[comparison.outcome]),
+                Message("\n".join(map(": ".join, heading_facts(comparison)))),
                 *(Message(f"! {warning}", "doubt") for warning in comparison.warnings),
                 *(
                     Message("\n  ".join([f"{s.title}:", *s.lines]))
                     for s in sections(comparison)
                     if s.lines
                 ),
-                Message("\n".join(summary_lines(comparison))),
+                Message("\n".join([geomean_line(comparison), *summary_lines(comparison)]).strip()),
             ],
             changes=changes_of(groups, _CHANGES_DRAWN),
             table=_verdict_table(comparison.rows, entries, details),
@@ -162,12 +164,12 @@ def _verdict_table(
     found = []
     for row in rows:
         index = index_of[id(row)]
-        cells = [Cell(details[index].title), tables.verdict_cell(row.verdict)]
+        cells = [Cell(details[index].title), tables.row_verdict_cell(row)]
         if change := entries[index].change:
             cells += [
-                Cell(change.label),
-                tables.number_cell(change.baseline, change.hint),
-                tables.number_cell(change.candidate, change.hint),
+                Cell(short_label(change)),
+                tables.number_cell(change.baseline, unit_of(change)),
+                tables.number_cell(change.candidate, unit_of(change)),
                 tables.change_cell(change),
             ]
         else:

@@ -13,9 +13,9 @@ from nvbench_like.history.series import Series
 from nvbench_like.history.steps import MIN_POINTS, MIN_SIDE
 from nvbench_like.history.trends import VERDICTS, Finding, Timeline, Trend
 from nvbench_like.pages.model import Cell, Column, Table, TableRow
-from nvbench_like.pages.plain import table_lines
 from nvbench_like.pages.tables import EMPTY, marked_cell, number_cell, without_empty_columns
 from nvbench_like.results import metric_label
+from nvbench_like.text.layout import Item, item_lines, wrapped, wrapped_all
 from nvbench_like.text.phrases import format_change, printable
 from nvbench_like.words import counted
 
@@ -111,7 +111,7 @@ def _lapse_lines(lapses: Sequence[Lapse]) -> Iterator[str]:
 def _all_clear(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
     lengths = [length for timeline in timelines for length in _lengths(timeline)]
     if not (checked := sum(length >= MIN_POINTS for length in lengths)):
-        return "Nothing was checked."
+        return f"Not checked: {max(lengths, default=0)} of the {MIN_POINTS} commits that it takes."
     unmeasured = f", but no time for {counted(len(lapses), 'state')}" if lapses else ""
     return (
         f"No new slowdown in {checked:,} of {len(lengths):,} series{unmeasured}. "
@@ -119,23 +119,30 @@ def _all_clear(timelines: Sequence[Timeline], lapses: Sequence[Lapse]) -> str:
     )
 
 
+def _step_lines(timeline: Timeline, width: int) -> Iterator[str]:
+    items = []
+    for trend, finding in timeline.findings():
+        mark, *figures, note, subject = (c.text for c in step_cells(timeline, trend, finding))
+        words = "; ".join(filter(None, [subject, note]))
+        items.append(Item(mark, name_of(trend), [printable(each) for each in figures], words))
+    if items:
+        headers = [column.name for column in STEP_COLUMNS[1:-2]]
+        yield from (line for lines in item_lines("", headers, items, width) for line in lines)
+
+
 def check_lines(
-    timelines: Sequence[Timeline], lapses: Sequence[Lapse], db: Path, build: str
+    timelines: Sequence[Timeline], lapses: Sequence[Lapse], db: Path, build: str, width: int
 ) -> Iterator[str]:
     for timeline in timelines:
         series = len(_lengths(timeline))
         commits = counted(len(timeline.commits), "commit")
-        yield printable(f"{timeline.title}: {commits}, {series:,} series")
-        if findings := timeline.findings():
-            rows = [[Cell(name_of(pair[0])), *step_cells(timeline, *pair)] for pair in findings]
-            table = Table("", [Column("State"), *STEP_COLUMNS], [TableRow(cells) for cells in rows])
-            yield from table_lines(without_empty_columns(table))
+        yield from wrapped(f"{timeline.title}: {commits}, {series:,} series", width)
+        yield from _step_lines(timeline, width)
         yield ""
-    yield from _lapse_lines(lapses)
-    yield from map(printable, coverage_notes(timelines))
+    yield from wrapped_all([*_lapse_lines(lapses), *coverage_notes(timelines)], width)
     slowdowns = [(t, finding.step) for t in timelines for _, finding in t.new_slowdowns()]
     if not slowdowns:
-        yield _all_clear(timelines, lapses)
+        yield from wrapped(_all_clear(timelines, lapses), width)
         return
     timeline, step = slowdowns[0]
     # A creep's whole range would also accept every other step in it.
@@ -144,11 +151,8 @@ def check_lines(
     if commands := new_bisect_commands(timelines, build):
         yield "To confirm and locate:"
         yield from (printable(f"  {command}") for command in commands)
-    yield printable(
-        "Confirm one with `nvbench-like ab`. " * (not commands)
-        + "If it is intended: "
-        + shlex.join(["nvbench-like", "history", "accept", "--db", str(db), commits])
-    )
+    yield "Confirm one with `nvbench-like ab`. " * (not commands) + "If it is intended:"
+    yield printable(f"  nvbench-like history accept {shlex.join(['--db', str(db), commits])}")
 
 
 def check_json(timelines: Sequence[Timeline], lapses: Sequence[Lapse], build: str) -> str:

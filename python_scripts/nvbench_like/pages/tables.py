@@ -5,25 +5,20 @@ from collections.abc import Mapping, Sequence
 from nvbench_like.pages.figures import Figure, finite
 from nvbench_like.pages.groups import Dimension, Entry, Group
 from nvbench_like.pages.model import Cell, CellWarning, Column, Table, TableRow, Tone
-from nvbench_like.results import State, Value, metric_label
-from nvbench_like.text.phrases import format_change, format_interval, format_value
-from nvbench_like.verdict.model import VERDICTS, Change, Verdict
+from nvbench_like.results import State, Value, metric_label, tags
+from nvbench_like.text.phrases import SIGNS, format_change, format_interval, own_sizes, verdict_word
+from nvbench_like.text.units import format_value
+from nvbench_like.verdict.model import VERDICTS, Change, Row, Verdict
 
 _REASON_LENGTH = 160
 
 EMPTY = Cell("")
-MARKS: Mapping[str, tuple[str, Tone]] = {
-    "slower": ("▲", "bad"),
-    "failed": ("✕", "bad"),
-    "missing": ("✕", "bad"),
-    "suspect": ("◆", "doubt"),
-    "unsure": ("?", "doubt"),
-    "faster": ("▼", "good"),
-}
-"""A sign goes with each colour, so that the colour is never needed."""
+_TONES: Mapping[str, Tone] = {"slower": "bad", "failed": "bad", "missing": "bad"}
+_TONES = {**_TONES, "suspect": "doubt", "unsure": "doubt", "faster": "good"}
+MARKS = {verdict: (SIGNS[verdict], tone) for verdict, tone in _TONES.items()}
 
 
-def state_table(group: Group, first_detail: int = 0, with_median: bool = False) -> Table:
+def state_table(group: Group, first_detail: int = 0) -> Table:
     """Entry i of the group opens the detail `first_detail + i`."""
     entries = group.entries
     columns: list[tuple[Column, Sequence[Cell]]] = [
@@ -36,12 +31,10 @@ def state_table(group: Group, first_detail: int = 0, with_median: bool = False) 
         columns.append((Column("Verdict"), [_own_verdict(entry) for entry in entries]))
         columns.append((Column("Change", True), [change_cell(entry.change) for entry in entries]))
         columns.append((Column("Baseline", True), [figure_cell(figure) for figure in baselines]))
-    for tag, name in names.items():
+    first = next(iter(names), "")
+    for tag, name in sorted(names.items(), key=lambda n: (n[0] != first, n[0] != tags.SPEEDUP)):
         cells = [figure_cell(_own_figures(entry).get(tag)) for entry in entries]
         columns.append((Column(name, True), cells))
-    if with_median:
-        medians = (entry.state.median(entry.state.headline or "") for entry in entries)
-        columns.append((Column("Median", True), [number_cell(m, "duration") for m in medians]))
     columns.append((Column("Samples", True), [samples_cell(entry.state) for entry in entries]))
     columns.append((Column("Reason"), [reason_cell(entry.state) for entry in entries]))
     rows = [
@@ -100,6 +93,12 @@ def verdict_cell(verdict: Verdict) -> Cell:
     return marked_cell(verdict, VERDICTS.index(verdict))
 
 
+def row_verdict_cell(row: Row) -> Cell:
+    cell = verdict_cell(row.verdict)
+    cell.text = cell.text.replace(row.verdict, verdict_word(row))
+    return cell
+
+
 def marked_cell(word: str, order: int) -> Cell:
     sign, tone = MARKS.get(word, ("", ""))
     return Cell(f"{sign} {word}".strip(), order, tone=tone)
@@ -108,12 +107,13 @@ def marked_cell(word: str, order: int) -> Cell:
 def change_cell(change: Change | None) -> Cell:
     if change is None or change.change is None:
         return EMPTY
-    return Cell(format_change(change.change), finite(change.change), format_interval(change))
+    size = format_change(own_sizes(change)[0])
+    return Cell(size, finite(change.change), format_interval(change))
 
 
 def _own_verdict(entry: Entry) -> Cell:
     """Names the figure that decided, unless it is the headline."""
-    cell = verdict_cell(entry.row.verdict) if entry.row else EMPTY
+    cell = row_verdict_cell(entry.row) if entry.row else EMPTY
     if entry.change and entry.change.metric != entry.state.headline:
         cell.small = metric_label(entry.change.metric)
     return cell

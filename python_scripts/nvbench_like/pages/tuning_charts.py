@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from nvbench_like.pages.charts import Spec, value_axis
 from nvbench_like.pages.groups import Group
 from nvbench_like.pages.model import Picture
-from nvbench_like.text.phrases import format_value
+from nvbench_like.text.units import format_value
 from nvbench_like.tune.model import Evaluation, spelled
 from nvbench_like.tune.space import Parameter
 

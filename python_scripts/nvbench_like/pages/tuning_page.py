@@ -19,7 +19,7 @@ from nvbench_like.pages.page import render
 from nvbench_like.pages.tables import without_empty_columns
 from nvbench_like.pages.tuning_charts import effect_bars, heat_map, search_curve
 from nvbench_like.text import tuning
-from nvbench_like.text.phrases import format_value
+from nvbench_like.text.units import format_value
 from nvbench_like.tune.best import Best
 from nvbench_like.tune.found import Found
 from nvbench_like.tune.model import Evaluation, Goal, Settings, spelled

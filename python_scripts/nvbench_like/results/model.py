@@ -177,6 +177,8 @@ class Benchmark(Struct, frozen=True):
     name: str
     axes: Sequence[Axis]
     states: Sequence[State]
+    baseline: tuple[str, Value] | None = None
+    """The axis and the value that recorded speed-ups are over."""
 
 
 class Device(Struct, frozen=True):
@@ -226,6 +228,8 @@ class Run(Struct, frozen=True):
     meta: Meta
     devices: Mapping[int, Device]
     benchmarks: Sequence[Benchmark]
+    name: str = ""
+    """What the user calls it."""
 
     def states(self) -> Iterator[State]:
         for benchmark in self.benchmarks:

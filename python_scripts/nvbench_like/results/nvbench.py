@@ -64,11 +64,18 @@ class _Axis(Struct):
     values: list[_AxisValue] | None = None
 
 
+class _Baseline(Struct):
+    axis: str
+    value: str
+    """Its `input_string`."""
+
+
 class _Benchmark(Struct):
     name: str
     states: list[Any] | None
     """Converted one at a time, so that a large file is not held three times over."""
     axes: list[_Axis] | None = None
+    baseline: _Baseline | None = None
 
 
 class _Device(Struct):
@@ -159,7 +166,18 @@ def _benchmark(benchmark: _Benchmark, path: Path) -> model.Benchmark:
         name=benchmark.name,
         axes=[_axis(axis) for axis in benchmark.axes or ()],
         states=[replace(state, benchmark=benchmark.name) for state in states],
+        baseline=_baseline(benchmark),
     )
+
+
+def _baseline(benchmark: _Benchmark) -> tuple[str, Value] | None:
+    found = (
+        (axis.name, typed(entry.input_string if entry.value is None else entry.value, axis.type))
+        for axis in benchmark.axes or ()
+        for entry in axis.values or ()
+        if benchmark.baseline == _Baseline(axis.name, entry.input_string)
+    )
+    return next(found, None)
 
 
 def _axis(axis: _Axis) -> model.Axis:

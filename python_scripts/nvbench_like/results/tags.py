@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterator
 from collections.abc import Mapping
 
 from nvbench_like.results.metrics import COLD, HOST
@@ -9,6 +10,7 @@ from nvbench_like.results.model import State, Summary, Value
 from nvbench_like.results.summaries import Summaries
 
 SPEEDUP = "nv/speedup/typical"
+PEAK_MEMORY = "nv/memory/peak"
 ROUNDED = "rounded"
 """In the data of a rate from a table that is too coarse to tell the work from."""
 CONDITIONS = {
@@ -33,6 +35,12 @@ _BOOKKEEPING = re.compile(
 _CANDIDATE_SPEEDUP = re.compile("nv/candidate/(.*)/speedup/typical", re.DOTALL)
 _RATE = re.compile(rf"{_GROUP}/(bw|rate)/.*", re.DOTALL)
 _COUNTER_RATE = re.compile("nv/(?:cold|trace|cpu_only)/rate/(.*)", re.DOTALL)
+_SHORT_NAMES = {
+    "bw/item_rate": "items_per_second",
+    "bw/global/bytes_per_second": "bytes_per_second",
+    "bw/global/utilization": "utilization",
+}
+_WHOLE_RATE = re.compile(f"nv/(?:cold|trace|cpu_only)/({'|'.join(_SHORT_NAMES)}|rate/(.*))")
 _WORK = {
     f"nv/{group}/bw/{leaf}": unit
     for unit, leaf in (("elements", "item_rate"), ("bytes", "global/bytes_per_second"))
@@ -64,6 +72,17 @@ def rate_time(state: State, rate: Summary) -> tuple[str, float | None]:
     """The metric that a rate was divided by, and the seconds. NVBench's come from its means."""
     tag = _time_tag(state, rate.tag)
     return tag.rpartition("/")[0], _number(state, tag)
+
+
+def short_rates(state: State) -> Iterator[tuple[str, float]]:
+    """Such as `bytes_per_second`, over the time that is shown, whatever the file divided by."""
+    for tag in state.summaries:
+        if found := _WHOLE_RATE.fullmatch(tag):
+            metric, seconds = rate_time(state, state.summaries[tag])
+            shown = state.times[metric].value if metric in state.times else None
+            if (rate := _number(state, tag)) is not None:
+                name = _SHORT_NAMES.get(found[1], f"{found[2]}_per_second")
+                yield name, rate * (seconds / shown if seconds and shown else 1)
 
 
 def declared_work(state: State) -> Mapping[str, float]:
@@ -119,6 +138,10 @@ def _clock(state: State) -> float | None:
         if (hertz := _number(state, tag)) and 0 < hertz < math.inf:
             return hertz
     return None
+
+
+def peak_memory(state: State) -> float | None:
+    return _number(state, PEAK_MEMORY)
 
 
 def _time_tag(state: State, rate: str) -> str:

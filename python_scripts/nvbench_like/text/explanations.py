@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from nvbench_like.text.kernel_names import short_names
-from nvbench_like.text.phrases import benchmark_label, format_value, printable
+from nvbench_like.text.phrases import benchmark_label, printable
+from nvbench_like.text.units import format_value
 from nvbench_like.verdict.explanation import Difference, Explanation, Finding
 from nvbench_like.verdict.model import Comparison, Row
 from nvbench_like.words import counted, without_parameters

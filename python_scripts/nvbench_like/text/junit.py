@@ -30,7 +30,8 @@ def render_junit(comparison: Comparison) -> str:
         element.set("failures", str(len(suite.findall("testcase/failure"))))
         element.set("errors", "0")
     suite.set("skipped", str(len(suite.findall("testcase/skipped"))))
-    lines = [phrases.headline(comparison), *comparison.warnings, *phrases.summary_lines(comparison)]
+    lines = [phrases.headline(comparison), *map(": ".join, phrases.heading_facts(comparison))]
+    lines += [*comparison.warnings, *phrases.summary_lines(comparison)]
     ElementTree.SubElement(suite, "system-out").text = "\n".join(map(phrases.printable, lines))
     ElementTree.indent(root)
     body = ElementTree.tostring(root, encoding="unicode")

@@ -12,12 +12,12 @@ from nvbench_like.kernels.changes import CHANGES, Pair
 from nvbench_like.kernels.disassembly import instructions
 from nvbench_like.text.kernel_names import short_names
 from nvbench_like.text.phrases import printable
-from nvbench_like.text.terminal import align
+from nvbench_like.text.layout import align, screen_width, wrapped
 from nvbench_like.words import counted
 
 FORMAT = 1
 _COLUMNS = {"registers": "regs", "shared_memory": "shared", "stack": "stack", "code_size": "code"}
-_LINE, _NARROWEST_NAME = 80, 20
+_LONGEST_LINE, _NARROWEST_NAME = 120, 20
 
 
 def kernel_lines(pairs: Sequence[Pair], is_comparison: bool, shows_same: bool) -> Iterator[str]:
@@ -63,13 +63,14 @@ def _table(pairs: Sequence[Pair], names: Sequence[str], is_comparison: bool) -> 
     figures = align(rows, [True] * len(_COLUMNS))
     marks = ["change", *(pair.change for pair in pairs)]
     marks = [f"{mark:9}" * is_comparison for mark in marks]
-    short = short_names(names, max(_NARROWEST_NAME, _LINE - 4 - len(marks[0]) - len(figures[0])))
+    width = min(screen_width(), _LONGEST_LINE)
+    short = short_names(names, max(_NARROWEST_NAME, width - 4 - len(marks[0]) - len(figures[0])))
     labels = ["kernel", *(short[pair.kernel.name] for pair in pairs)]
     header, *lines = align(list(zip(labels, figures, strict=True)), [False, True])
     yield f"  {marks[0]}{header}"
     for mark, line, pair in zip(marks[1:], lines, pairs, strict=True):
         yield f"  {mark}{line}"
-        yield from (f"{'':13}{printable(note)}" for note in _notes(pair))
+        yield from (part for note in _notes(pair) for part in wrapped(note, width, " " * 13))
 
 
 def _cell(pair: Pair, field: str) -> str:

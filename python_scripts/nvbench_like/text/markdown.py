@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from nvbench_like.text import explanations, phrases
+from nvbench_like.text.digest import Digest, digest_of, folded_lines, geomean_line, rerun_line
 from nvbench_like.verdict.model import Comparison, Row
 
 COMMENT_LIMIT = 65_536
@@ -17,18 +18,15 @@ _AUTOLINKED = re.compile(r"@|#|://|www\.|:\w+:")
 
 
 def render_markdown(comparison: Comparison) -> str:
-    parts = [f"### {phrases.headline(comparison)}", ""]
+    facts = (f"**{label}** {escape(words)}" for label, words in phrases.heading_facts(comparison))
+    parts = [f"### {phrases.headline(comparison)}", "", "<br>".join(facts), ""]
     for warning in comparison.warnings[:_MOST_SENTENCES]:
-        parts += [f"> **Warning:** {_escape(phrases.printable(warning))}", ""]
-    summary = phrases.summary_lines(comparison)[-_MOST_SENTENCES:]
-    parts += [f"- {line if line in comparison.notes else _escape(line)}" for line in summary]
-
-    explained = _explanations(comparison)
-    room = COMMENT_LIMIT - _RESERVED - sum(len(part.encode()) + 1 for part in parts + explained)
-    notable = [row for row in comparison.rows if _is_notable(row)]
-    rest = [row for row in comparison.rows if not _is_notable(row)]
+        parts += [f"> **Warning:** {escape(phrases.printable(warning))}", ""]
+    notable, rest = digest = digest_of(comparison)
+    after = [*_sentences(comparison, digest), *_explanations(comparison)]
+    room = COMMENT_LIMIT - _RESERVED - sum(len(part.encode()) + 1 for part in parts + after)
     table, shown, room = _table(notable, room)
-    parts += ["", *table, *explained]
+    parts += [*table, "", *after]
     if rest and shown == len(notable):
         table, folded, _ = _table(rest, room)
         shown += folded
@@ -44,18 +42,28 @@ def render_markdown(comparison: Comparison) -> str:
 def _explanations(comparison: Comparison) -> list[str]:
     parts: list[str] = []
     for title, lines, commands in explanations.sections(comparison):
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", "".join(commands)))])
-        body = [f"{fence}sh", *commands, fence] if commands else [f"- {_escape(x)}" for x in lines]
-        more = ["", f"**{_escape(title)}**", "", *body]
+        body = _fenced(commands) if commands else [f"- {escape(line)}" for line in lines]
+        more = ["", f"**{escape(title)}**", "", *body]
         if len("\n".join(parts + more).encode()) < COMMENT_LIMIT // 4:
             parts += more
     return parts
 
 
-def _is_notable(row: Row) -> bool:
-    return (
-        row.fails or bool(row.waiver) or row.verdict in ("failed", "missing", "suspect", "faster")
-    )
+def _sentences(comparison: Comparison, digest: Digest) -> list[str]:
+    lines = [
+        sentence + f" ({'; '.join(notes)})" * bool(notes)
+        for _, sentence, notes in folded_lines(digest)
+    ]
+    lines += [geomean_line(comparison), *phrases.summary_lines(comparison)[-_MOST_SENTENCES:]]
+    parts = [f"- {line if line in comparison.notes else escape(line)}" for line in lines if line]
+    if 0 < len(command := phrases.printable(rerun_line(comparison, digest))) < _RESERVED:
+        parts += ["", "**To run the worst state alone**", "", *_fenced([command])]
+    return parts
+
+
+def _fenced(commands: Sequence[str]) -> list[str]:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", "".join(commands)))])
+    return [f"{fence}sh", *commands, fence]
 
 
 def _table(rows: Sequence[Row], room: int) -> tuple[list[str], int, int]:
@@ -65,21 +73,21 @@ def _table(rows: Sequence[Row], room: int) -> tuple[list[str], int, int]:
     lines: list[str] = []
     shown = 0
     for group in groups:
-        more = [_line([_escape(getattr(cells, name), name) for name in columns]) for cells in group]
+        more = [table_line([escape(getattr(cells, name), name) for name in columns]) for cells in group]
         size = sum(len(line.encode()) + 1 for line in more)
         if size > room:
             break
         lines, shown, room = lines + more, shown + 1, room - size
     rule = ["--:" if name in phrases.NUMERIC else "---" for name in columns]
-    header = [_line([name.capitalize() for name in columns]), _line(rule)]
+    header = [table_line([name.capitalize() for name in columns]), table_line(rule)]
     return header + lines if lines else [], shown, room
 
 
-def _line(cells: Sequence[str]) -> str:
+def table_line(cells: Sequence[str]) -> str:
     return f"| {' | '.join(cells)} |"
 
 
-def _escape(words: str, column: str = "") -> str:
+def escape(words: str, column: str = "") -> str:
     """Keeps a user's text from becoming markup, a link or a mention."""
     if column in phrases.NUMERIC:
         return words

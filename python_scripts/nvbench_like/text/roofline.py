@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from nvbench_like.explain.roofline import BYTES, Place
-from nvbench_like.text.phrases import format_value
+from nvbench_like.text.units import format_value
 
 
 def rate_text(rate: float, unit: str) -> str:

@@ -1,11 +1,12 @@
 """What `tune` and `best` print, and the sentences that their pages share."""
 
 import shlex
-import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from nvbench_like.text.phrases import format_value, printable
+from nvbench_like.text.layout import screen_width, wrapped
+from nvbench_like.text.phrases import printable
+from nvbench_like.text.units import format_speedup, format_value
 from nvbench_like.tune.best import Best, Choice
 from nvbench_like.tune.found import Found
 from nvbench_like.tune.macros import define_lines
@@ -13,7 +14,6 @@ from nvbench_like.tune.model import Settings, Winner, spelled
 from nvbench_like.tune.subject import axis_flags
 from nvbench_like.words import counted
 
-_WIDTH = 80
 _TIES_SHOWN = _EFFECTS_SHOWN = 5
 _CAUTION = "These are single readings, which flatter the winner; `tune` confirms a gain."
 
@@ -104,7 +104,7 @@ def gain_text(choice: Choice) -> str:
     if choice.speedup == 1:
         return "none over the default"
     doubt = "" if choice.beats_default else ", which is within the noise"
-    return f"{times(choice.speedup)} over the default{doubt}"
+    return f"{format_speedup(choice.speedup)} than the default{doubt}"
 
 
 def best_warnings(best: Best) -> Iterator[str]:
@@ -132,11 +132,4 @@ def render_best(results: Sequence[Best]) -> str:
 
 
 def _wrapped(text: str, label: str = "") -> list[str]:
-    return textwrap.wrap(
-        printable(text),
-        _WIDTH,
-        initial_indent=label,
-        subsequent_indent=" " * len(label),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
+    return wrapped(text, screen_width(), label)

@@ -38,6 +38,8 @@ def render_json(comparison: Comparison) -> str:
             side: {"commit": commit, "subject": subject, "edited": is_edited}
             for side, (commit, subject, is_edited) in zip(_SIDES, comparison.revisions, strict=True)
         },
+        "sides": dict(zip(_SIDES, comparison.sides, strict=True)),
+        "threshold": comparison.threshold,
         "warnings": comparison.warnings,
         "states": [_state(row) for row in comparison.rows],
     }
@@ -50,6 +52,7 @@ def _state(row: Row) -> dict[str, object]:
     return {
         "benchmark": state.benchmark,
         "state": state.name,
+        "id": state.id,
         **_change(row.deciding or unmeasured),
         "fails": row.fails,
         "waiver": row.waiver,

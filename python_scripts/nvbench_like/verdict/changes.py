@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 
+from msgspec.structs import replace
+
 from nvbench_like.verdict.amounts import exact_changes
 from nvbench_like.verdict.judgement import Judgement
 from nvbench_like.verdict.model import VERDICTS, Change, Verdict
@@ -18,9 +20,18 @@ def describe_changes(
     arrays = judgement.verdict, judgement.change, judgement.margin, judgement.resolution
     entries = zip(series, exact_changes(series), *(array.tolist() for array in arrays), strict=True)
     return [
-        exact or _judged_change(each, VERDICTS[code], *sizes, advise=advise)
+        _labelled(exact or _judged_change(each, VERDICTS[code], *sizes, advise=advise), each)
         for each, exact, code, *sizes in entries
     ]
+
+
+def _labelled(change: Change, series: Series) -> Change:
+    _, state = series.match.candidate[0]
+    summary = state.summaries.get(series.metric) if series.estimate == "counter" else None
+    name = summary.name if summary else ""
+    return replace(
+        change, threshold=series.threshold, higher_is_better=series.higher_is_better, name=name
+    )
 
 
 def fraction(logarithm: float) -> float | None:

@@ -29,6 +29,7 @@ from nvbench_like.verdict.rows import make_rows
 from nvbench_like.verdict.separate import Group, judge_group
 from nvbench_like.verdict.series import Series, collect_series
 from nvbench_like.verdict.spikes import FEWEST_RUNS, judge_against_history
+from nvbench_like.verdict.thresholds import parse_percent
 from nvbench_like.verdict.waivers import idle_waivers, waived_shift
 from nvbench_like.words import counted
 
@@ -66,8 +67,18 @@ def compare_runs(
         shifts=shifts,
         warnings=warnings,
         notes=_notes(sum(runs), bool(known.dof.any()), any(row.undecided for row in rows)),
+        sides=(_side_name(baseline), _side_name(candidate)),
     )
     return under_policy(comparison, matches, policy)
+
+
+def _side_name(side: Sequence[SuiteRun]) -> str:
+    if side[0].is_stored:
+        return f"{counted(len(side), 'run')} from the history"
+    names = [str(each.path) for each in side]
+    words = ", ".join(names) if len(names) < 4 else f"{names[0]} and {len(names) - 1} more"
+    commits = {run.meta.labels.get("commit") for each in side for run in each.runs}
+    return f"{words}  labelled {commit}" if len(commits) == 1 and (commit := commits.pop()) else words
 
 
 def under_policy(comparison: Comparison, matches: Sequence[Match], policy: Policy) -> Comparison:
@@ -81,6 +92,8 @@ def under_policy(comparison: Comparison, matches: Sequence[Match], policy: Polic
         strict=policy.strict,
         is_in_doubt=policy.is_in_doubt,
         revisions=policy.revisions,
+        threshold=parse_percent(policy.thresholds.threshold) / 100,
+        has_rules=bool(policy.thresholds.rules),
     )
 
 

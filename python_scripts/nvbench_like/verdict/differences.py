@@ -7,6 +7,7 @@ from nvbench_like.results import State, tags
 
 _SAME_WORK = 1e-4
 _SAME_CLOCK = 0.02
+_SAME_MEMORY = 0.05
 
 
 def work_ratio(before: Sequence[State], after: Sequence[State]) -> float:
@@ -28,6 +29,13 @@ def work_notes(before: Sequence[State], after: Sequence[State], change: float | 
         for unit, old, new in _work(before, after)
         if abs(new / old - 1) > _SAME_WORK
     ]
+
+
+def memory_notes(before: Sequence[State], after: Sequence[State]) -> list[str]:
+    old, new = ([n for s in side if (n := tags.peak_memory(s))] for side in (before, after))
+    if old and new and (rise := median(new) / median(old) - 1) > _SAME_MEMORY:
+        return [f"peak memory is {rise:.0%} larger"]
+    return []
 
 
 def unlike_clocks(before: Sequence[State], after: Sequence[State]) -> tuple[float, float] | None:

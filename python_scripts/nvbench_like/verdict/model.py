@@ -81,6 +81,11 @@ class Change(Struct, frozen=True):
     """What to do next, if undecided; or how the verdict was reached, if unusually."""
     is_guard: bool = False
     """The mean of a time whose typical value has a milder verdict."""
+    threshold: float = 0
+    higher_is_better: bool = False
+    """Then `change` is that of the value's inverse, so that more is still worse."""
+    name: str = ""
+    """A counter's column."""
 
     @property
     def label(self) -> str:
@@ -156,6 +161,13 @@ class Comparison(Struct, frozen=True):
     """Of the baseline and the candidate."""
     has_crashed: bool = False
     """A warning says that the candidate crashed outside its states, which fails the job."""
+    sides: tuple[str, str] = "", ""
+    """The files or commands of the baseline and the candidate, in words."""
+    command: Sequence[str] = ()
+    """What ran the candidate, where that is known better than its result records it."""
+    threshold: float = 0
+    has_rules: bool = False
+    """Whether some states may have another threshold."""
 
     @property
     def cleared(self) -> tuple[int, int]:

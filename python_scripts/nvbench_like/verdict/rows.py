@@ -6,8 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from nvbench_like.results import read_samples
+from nvbench_like.results import read_samples, tags
 from nvbench_like.verdict.changes import fraction
+from nvbench_like.verdict.differences import memory_notes
 from nvbench_like.verdict.findings import (
     Finding,
     escaped,
@@ -73,6 +74,8 @@ def _row(match: Match, every_change: Sequence[Change], policy: Policy) -> Row | 
     verdict, notes = findings[0].verdict, [each.note for each in findings]
     if changes:
         notes += remarks(before, after, changes[0], verdict)
+    if changes and all(change.metric != tags.PEAK_MEMORY for change in changes):
+        notes += memory_notes(old, new)
     if match.baseline_key and before and after:
         notes.append(f"was {before[0].benchmark} {before[0].name}".strip())
     row = Row(

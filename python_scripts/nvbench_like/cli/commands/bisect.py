@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
     from nvbench_like.repo.checkout import kept_checkouts, kept_folder
     from nvbench_like.repo.git import Repository
     from nvbench_like.text.bisection import bisection_lines
-    from nvbench_like.text.phrases import printable
+    from nvbench_like.text.layout import screen_width, wrapped_all
 
     policy, say = judging_policy(args), narrator(args.quiet)
     repository, command = Repository.around(Path()), split_command(args.command)
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> int:
         if not located.slower:
             for doubt in doubted(policy, checkouts[0].root, checkouts[1].root, command).warnings:
                 raise InputError(doubt)
-    show("".join(f"{printable(line)}\n" for line in bisection_lines(located)))
+    show("\n".join([*wrapped_all(bisection_lines(located), screen_width()), ""]))
     alone = {s.state for c in located.culprits if len(c.commits) == 1 for s in c.slowdowns}
     if not located.slower:
         return NOTHING_SLOWER

@@ -10,6 +10,7 @@ from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.gate_options import percent
 from nvbench_like.cli.history_upkeep import add_upkeep_actions
 from nvbench_like.cli.outputs import check_writable, show
+from nvbench_like.text.layout import screen_width, tell
 from nvbench_like.verdict.thresholds import DEFAULT_PERCENT
 from nvbench_like.words import counted
 
@@ -86,12 +87,12 @@ def _add(args: argparse.Namespace) -> int:
     runs = [read_run(file) for path in args.files for file in result_files(path)]
     for added in add_runs(args.db, runs, args.commit, args.branch):
         outcome = f"added {counted(added.states, 'state')}" if added.is_new else "already there"
-        print(printable(f"{added.path}: {outcome} at {added.commit} {added.subject}".rstrip()))
+        tell(f"{added.path}: {outcome} at {added.commit} {added.subject}".rstrip(), sys.stdout)
         if not added.has_times:
-            print(printable(f"warning: no state in {added.path} has a time"), file=sys.stderr)
+            tell(f"warning: no state in {added.path} has a time")
         if added.copy_of is not None:
-            copy = printable(f"{added.path} has the very times of commit {added.copy_of}")
-            print(f"warning: {copy}, so the noise seems lower than it is", file=sys.stderr)
+            copy = f"{added.path} has the very times of commit {added.copy_of}"
+            tell(f"warning: {copy}, so the noise seems lower than it is")
     return 0
 
 
@@ -104,7 +105,7 @@ def _check(args: argparse.Namespace) -> int:
     check_writable([args.json], [args.db])
     timelines = read_timelines(args.db, args.branch, args.threshold)
     lapses = read_lapses(args.db, args.branch)
-    show("\n".join([*check_lines(timelines, lapses, args.db, args.build), ""]))
+    show("\n".join([*check_lines(timelines, lapses, args.db, args.build, screen_width()), ""]))
     if args.json:
         write_text(args.json, check_json(timelines, lapses, args.build))
     return int(any(timeline.new_slowdowns() for timeline in timelines))

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from nvbench_like.text.layout import tell
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.outputs import check_writable
 
@@ -29,6 +30,6 @@ def run(args: argparse.Namespace) -> int:
     check_writable([args.output], ())  # It may be one of the inputs.
     merged = merge_files([file for path in args.files for file in result_files(path)], args.output)
     for warning in merged.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
-    print(merged, file=sys.stderr)
+        tell(f"warning: {warning}")
+    tell(str(merged))
     return 0

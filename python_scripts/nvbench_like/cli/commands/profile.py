@@ -25,7 +25,7 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from nvbench_like.text.phrases import printable
+    from nvbench_like.text.layout import tell
     from nvbench_like.verdict.compare import copied_runs
     from nvbench_like.verdict.matching import SuiteRun, match_reruns
     from nvbench_like.verdict.profile import learn_profile, write_profile
@@ -40,9 +40,8 @@ def run(args: argparse.Namespace) -> int:
         hint = "; a folder is one run, so name its files" if suite_runs[0].is_folder else ""
         raise InputError(f"no state was measured in two runs, so there is no noise to learn{hint}")
     for warning in copied_runs(suite_runs):
-        print(f"warning: {printable(warning)}", file=sys.stderr)
+        tell(f"warning: {warning}")
     write_profile(args.output, profile)
-    print(
-        f"Learned {len(profile.states):,} values from {len(suite_runs)} runs. {profile.describe()}"
-    )
+    learned = f"Learned {len(profile.states):,} values from {len(suite_runs)} runs."
+    tell(f"{learned} {profile.describe()}", sys.stdout)
     return 0

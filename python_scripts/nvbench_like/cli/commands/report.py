@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.outputs import check_writable
-from nvbench_like.cli.result_arguments import add_peak_option, add_result_arguments
+from nvbench_like.cli.result_arguments import add_baseline_options, add_peak_option, add_result_arguments
 
 
 def add_parser(subparsers: Subparsers) -> None:
@@ -16,6 +16,7 @@ def add_parser(subparsers: Subparsers) -> None:
         "-o", "--output", type=Path, default=Path("report.html"), help="default: report.html"
     )
     parser.add_argument("--title", help="the page's heading")
+    add_baseline_options(parser)
     add_peak_option(parser)
     parser.set_defaults(run=run)
 
@@ -26,9 +27,9 @@ def run(args: argparse.Namespace) -> int:
     from nvbench_like.pages.inputs import read_selected
     from nvbench_like.pages.results_page import results_page
 
-    runs = read_selected(args.files, args.selection or ())
+    runs = read_selected(args.files, args.selection or (), args.names)
     peaks = parse_peaks(args.peak, runs)
     check_writable([args.output], (each.path for each in runs))
-    write_text(args.output, results_page(runs, args.title, peaks))
+    write_text(args.output, results_page(runs, args.title, peaks, args.baseline))
     print(args.output)
     return 0

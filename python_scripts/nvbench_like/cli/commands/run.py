@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from nvbench_like.text.layout import tell
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.errors import InputError
 
@@ -91,7 +92,7 @@ def run(args: argparse.Namespace) -> int:
     with workspace.locked(args.out) as lock:
         programs, notes = workspace.prepare(executables, request)
         for note in notes:
-            print(note, file=sys.stderr)
+            tell(note)
         pool = SlurmPool(programs, options, args.file_wait) if args.slurm else LocalPool(gpus, lock)
         return run_suite(programs, pool, args.retries)
 

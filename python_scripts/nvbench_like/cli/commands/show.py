@@ -1,19 +1,30 @@
-"""`nvbench-like show`: result files as tables or as CSV."""
+"""`nvbench-like show`: result files as tables, Markdown or CSV."""
 
 import argparse
 from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.outputs import check_writable, show
-from nvbench_like.cli.result_arguments import add_peak_option, add_result_arguments
+from nvbench_like.cli.result_arguments import add_baseline_options, add_peak_option, add_result_arguments, listed
 
 
 def add_parser(subparsers: Subparsers) -> None:
-    summary = "print result files as tables or as CSV"
+    summary = "print result files as tables, Markdown or CSV"
     parser = subparsers.add_parser("show", help=summary, description=summary)
     add_result_arguments(parser)
-    parser.add_argument("--csv", action="store_true", help="tidy CSV, with one row for each state")
-    parser.add_argument("--median", action="store_true", help="add the median to the tables")
+    formats = parser.add_mutually_exclusive_group()
+    formats.add_argument("--csv", action="store_true", help="tidy CSV, with one row for each state")
+    formats.add_argument("--markdown", "--md", action="store_true", help="the tables as Markdown")
+    parser.add_argument(
+        "--columns",
+        type=listed,
+        default=[],
+        metavar="NAME,...",
+        help="such as time, median, min, mean, noise, samples, batch, speedup, throughput, "
+        "bandwidth, a header or a tag; 'default' stands for the usual ones",
+    )
+    add_baseline_options(parser)
+    parser.add_argument("--median", action="store_true", help="as --columns default,median")
     parser.add_argument("-o", "--output", type=Path, help="write to this file instead")
     add_peak_option(parser)
     parser.set_defaults(run=run)
@@ -22,15 +33,28 @@ def add_parser(subparsers: Subparsers) -> None:
 def run(args: argparse.Namespace) -> int:
     from nvbench_like.explain.roofline import parse_peaks
     from nvbench_like.files import paused_collector, write_text
+    from nvbench_like.pages import plain
+    from nvbench_like.pages.baselines import groups_against
     from nvbench_like.pages.inputs import read_selected
-    from nvbench_like.pages.plain import results_csv, results_lines
+    from nvbench_like.pages.sheets import check_columns
+    from nvbench_like.text.layout import UNLIMITED, screen_width
 
-    runs = read_selected(args.files, args.selection or ())
+    runs = read_selected(args.files, args.selection or (), args.names)
     peaks = parse_peaks(args.peak, runs)
     check_writable([args.output], (each.path for each in runs))
     with paused_collector():
-        lines = results_lines(runs, peaks, args.median)
-        text = results_csv(runs) if args.csv else "\n".join([*lines, ""])
+        groups = groups_against(runs, args.baseline)
+        check_columns(groups, args.columns)
+        columns = [*(args.columns or ["default"]), "median"] if args.median else args.columns
+        if args.csv and (args.columns or args.baseline):
+            text = plain.picked_csv(groups, columns or ["default"])
+        elif args.csv:
+            text = plain.results_csv(runs)
+        elif args.markdown:
+            text = "\n".join([*plain.results_markdown(groups, columns), ""])
+        else:
+            width = UNLIMITED if args.output else screen_width()
+            text = "\n".join([*plain.results_lines(groups, columns, peaks, width), ""])
     if args.output:
         write_text(args.output, text)
     else:

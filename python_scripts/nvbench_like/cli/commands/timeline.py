@@ -25,7 +25,7 @@ def run(args: argparse.Namespace) -> int:
     from nvbench_like.pages.groups import groups_of_runs
     from nvbench_like.pages.inputs import read_selected
     from nvbench_like.text.chrome_trace import render_trace
-    from nvbench_like.text.phrases import printable
+    from nvbench_like.text.layout import tell
 
     runs = read_selected(args.files, args.selection or ())
     check_writable([args.output], (each.path for each in runs))
@@ -37,10 +37,7 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("no state has a timeline; record them with --timer cupti or --timer both")
     for title, state in states:
         if state.timeline and (omitted := state.timeline.omitted):
-            print(
-                printable(f"warning: {title}: the last {omitted:,} launches were not kept"),
-                file=sys.stderr,
-            )
+            tell(f"warning: {title}: the last {omitted:,} launches were not kept")
     write_text(args.output, render_trace(states))
     print(args.output)
     return 0

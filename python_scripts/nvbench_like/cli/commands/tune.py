@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from nvbench_like.text.layout import tell
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.commands.run import (
     DEFAULT_SLURM_SHARDS,
@@ -150,7 +151,7 @@ def _measure(args: argparse.Namespace) -> "Found":
         journal = Journal(args.out / "work" / "tune", request.recipe(), args.seed, args.fresh)
         if journal.evaluations:
             kept = f"{len(journal.evaluations):,} evaluated earlier; --fresh starts again"
-            print(f"resuming: {kept}", file=sys.stderr)
+            tell(f"resuming: {kept}")
         return tune(request, journal, stations, line)
 
 

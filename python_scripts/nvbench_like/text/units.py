@@ -1,0 +1,85 @@
+"""Numbers with their units. A unit is a summary's hint, or a rate's name such as `FLOP/s`."""
+
+import math
+from collections.abc import Sequence
+
+_DECIMAL = ("", "K", "M", "G", "T", "P")
+_RATES = {"byte_rate": "B/s", "item_rate": "/s"}
+_UNITS: dict[str, tuple[float, int, Sequence[str]]] = {
+    # hint: the size of the first unit, the step between units, and their names
+    "duration": (1e-9, 1000, (" ns", " us", " ms", " s")),
+    "bytes": (1, 1024, (" B", " KiB", " MiB", " GiB", " TiB")),
+    "frequency": (1, 1000, [f" {prefix}Hz" for prefix in _DECIMAL]),
+    "percentage": (0.01, 1, ("%",)),
+    "ratio": (1, 1, ("x",)),
+    "energy": (1e-6, 1000, (" uJ", " mJ", " J", " kJ")),
+    "power": (1, 1000, (" W", " kW")),
+}
+_WIDEST_RANGE = 1e9
+
+
+def summary_unit(tag: str, name: str, hint: str) -> str:
+    """cuDF and others pass a rate as a count named `bytes_per_second`, which has no hint."""
+    if not hint and tag.endswith("_per_second"):
+        return "byte_rate" if tag.endswith("bytes_per_second") else "item_rate"
+    return name if hint == "item_rate" and name.endswith("/s") and " " not in name else hint
+
+
+def format_value(value: float | None, unit: str = "duration") -> str:
+    """Four digits, or three of a rate, in the multiple that suits."""
+    if value is None:
+        return ""
+    number, name, digits = _scaled(value, unit)
+    is_whole = unit != "duration" and name == _multiples(unit)[2][0] and number.is_integer()
+    if digits == 3 and 999.5 <= abs(number) < 1e4:
+        digits = 4
+    return (f"{number:.4g}" if is_whole else f"{number:#.{digits}g}".removesuffix(".")) + name
+
+
+def format_column(values: Sequence[float | None], unit: str) -> list[str]:
+    """In one multiple, and padded so that the points line up at the right of a column."""
+    sizes = [abs(value) for value in values if value and math.isfinite(value)]
+    if not sizes or max(sizes) / _WIDEST_RANGE > min(sizes) or not 1e-12 < min(sizes) < 1e18:
+        return [format_value(value, unit) for value in values]
+    middle = min(sizes) ** 0.6 * max(sizes) ** 0.4
+    number, name, digits = _scaled(middle, unit)
+    numbers = [None if value is None else value * number / middle for value in values]
+    is_whole = unit != "duration" and all(abs(n - round(n, 0)) < 1e-9 for n in numbers if n)
+    parts = [_digits(each, 0 if is_whole else digits).partition(".") for each in numbers]
+    room = max(len(point + fraction) for _, point, fraction in parts)
+    return [whole and f"{whole}{point + rest:<{room}}{name}" for whole, point, rest in parts]
+
+
+def format_speedup(value: float, low: float | None = None, high: float | None = None) -> str:
+    """`1.63x faster`, `2.33x slower`, or `~` if the interval holds 1."""
+    if value == 1 or not 0 < value < math.inf or (low or value) <= 1 <= (high or value):
+        return "~"
+    factor = max(value, 1 / value)
+    digits = f"{factor:.3f}" if factor < 1.02 else _digits(factor, 3)
+    return f"{digits}x {'faster' if value > 1 else 'slower'}"
+
+
+def _digits(number: float | None, count: int) -> str:
+    """At least `count` that are significant, and never an exponent."""
+    if number is None:
+        return ""
+    if not (count and number and math.isfinite(number)):
+        return f"{number:.0f}"
+    exponent = int(f"{number:.{count - 1}e}".partition("e")[2])
+    return f"{number:.{max(count - 1 - exponent, 0)}f}"
+
+
+def _multiples(unit: str) -> tuple[float, int, Sequence[str]]:
+    if (rate := _RATES.get(unit, unit)).endswith("/s"):
+        return 1, 1000, [f" {prefix}{rate}" for prefix in _DECIMAL]
+    return _UNITS.get(unit, (1, 1000, _DECIMAL))
+
+
+def _scaled(value: float, unit: str) -> tuple[float, str, int]:
+    """The number, the multiple's name, and how many digits to show."""
+    size, step, names = _multiples(unit)
+    digits = 3 if names[0].endswith("/s") else 4
+    number, position = value / size, 0
+    while abs(number) >= 1000 - 500 / 10**digits and position + 1 < len(names):
+        number, position = number / step, position + 1
+    return number, names[position], digits
