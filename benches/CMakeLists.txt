@@ -31,3 +31,11 @@ if(TARGET CUDA::cublas)
 else()
   message(WARNING "This CUDA toolkit has no cuBLAS, so benches/gemm is not built.")
 endif()
+
+# The two builds that scripts/demo compares.
+foreach(side IN ITEMS before after)
+  add_executable(demo_${side} demo/checksum.cu)
+  nvbench_own_target(demo_${side})
+  target_link_libraries(demo_${side} PRIVATE nvbench::main)
+  target_compile_definitions(demo_${side} PRIVATE PLANTED_SLOWDOWN=$<STREQUAL:${side},after>)
+endforeach()

@@ -2,14 +2,15 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 
 from nvbench_like.results import Meta, State
 
 _SCOPE_FLAGS = {"-b", "--benchmark"}
+_CHOOSING = {"-a", "--axis", "-d", "--device", "--devices", "--filter", "--shard", "--states"}
+_WRITING = {"--json", "--jsonbin", "--csv", "--md", "--markdown", "--label"}
 _DROPPED_WITH_VALUE = {
-    *("-a", "--axis", "-d", "--device", "--devices", "--filter", "--shard", "--states"),
-    *("--json", "--jsonbin", "--csv", "--md", "--markdown", "--label", "--timer", "--metric"),
+    *(*_CHOOSING, *_WRITING, "--timer", "--metric"),
     *("--stopping-criterion", "--min-samples", "--target-samples", "--precision", "--max-time"),
     *("--min-time", "--max-noise", "--max-angle", "--min-r2", "--batch-target-time"),
 }
@@ -40,14 +41,25 @@ def profiler_commands(command: Sequence[str], meta: Meta, state: State) -> dict[
     return {tool[0]: shlex.join([*tool, "-o", report, *words]) for tool in (ncu, nsys)}
 
 
-def _kept_flags(arguments: Sequence[str], benchmark: str) -> tuple[list[str], list[str]]:
+def rerun_command(command: Sequence[str], meta: Meta, state: State) -> str:
+    """Measures just this state; empty if the tool that `command` runs has other flags."""
+    if not command or meta.tool not in ("nvbench_like", "nvbench"):
+        return ""
+    start = command.index(meta.argv[0]) + 1 if meta.argv and meta.argv[0] in command else 1
+    program = ["python", *command[:1]] if command[0].endswith(".py") else list(command[:start])
+    shared, own = _kept_flags(command[start:], state.benchmark, _CHOOSING | _WRITING)
+    device = ["-d", str(state.device)] if state.device else []
+    return shlex.join([*program, *shared, *device, "-b", state.benchmark, *own, *_axis_flags(state)])
+
+
+def _kept_flags(arguments: Sequence[str], benchmark: str, dropped: Set[str] = _DROPPED_WITH_VALUE) -> tuple[list[str], list[str]]:
     """Those before any `-b`, and those after the benchmark's own."""
     shared: list[str] = []
     scopes: dict[str, list[str]] = {}
     current, words = shared, iter(arguments)
     for word in words:
         flag, has_value, value = word.partition("=")
-        if flag in _SCOPE_FLAGS | _DROPPED_WITH_VALUE:
+        if flag in _SCOPE_FLAGS | dropped:
             value = value if has_value else next(words, "")
             if flag in _SCOPE_FLAGS:
                 current = scopes[value] = []

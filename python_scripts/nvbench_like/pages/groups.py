@@ -67,6 +67,7 @@ class Dimension:
     """One for each entry."""
     is_axis: bool = True
     is_pow2: bool = False
+    is_type: bool = False
 
     def _label(self, value: Value) -> str:
         if self.is_pow2 and isinstance(value, int) and value > 0 and value.bit_count() == 1:
@@ -184,12 +185,14 @@ def _groups(entries: Sequence[Entry], runs: Sequence[Run]) -> list[Group]:
     for entry in entries:
         state, file = entry.state, entry.row.file if entry.row else ""
         members[state.benchmark, frozenset(state.axis_values), file].append(entry)
-    pow2 = {(b.name, a.name) for run in runs for b in run.benchmarks for a in b.axes if a.is_pow2}
+    declared = [(b.name, axis) for run in runs for b in run.benchmarks for axis in b.axes]
+    pow2 = {(name, axis.name) for name, axis in declared if axis.is_pow2}
+    types = {(name, axis.name) for name, axis in declared if axis.type == "type"}
     namesakes = Counter(name for name, *_ in members)
     groups = []
     for (name, *_), found in members.items():
         axes = [
-            Dimension(axis, [e.state.axis_values[axis] for e in found], True, (name, axis) in pow2)
+            Dimension(axis, [e.state.axis_values[axis] for e in found], True, (name, axis) in pow2, (name, axis) in types)
             for axis in found[0].state.axis_values
         ]
         stems = {result_stem(entry.shown.run.path) for entry in found}
