@@ -27,13 +27,14 @@ void host_checksum(nvbench::state& state) {
     nvbench::do_not_optimize(sum);
   });
 }
-NVBENCH_BENCH(host_checksum).set_is_cpu_only(true).add_int64_power_of_two_axis("Words", {10, 12, 14});
+NVBENCH_BENCH(host_checksum)
+    .set_is_cpu_only(true)
+    .add_int64_power_of_two_axis("Words", {10, 12, 14});
 
 void gpu_checksum(nvbench::state& state) {
   const std::int64_t words = state.get_int64("Words");
-  state.exec([&](nvbench::launch& launch) {
-    checksum_kernel<<<1, 1, 0, launch.get_stream()>>>(words);
-  });
+  state.exec(
+      [&](nvbench::launch& launch) { checksum_kernel<<<1, 1, 0, launch.get_stream()>>>(words); });
 }
 NVBENCH_BENCH(gpu_checksum).add_int64_power_of_two_axis("Words", {10, 12, 14});
 

@@ -5,7 +5,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from nvbench_like.results import BATCH, Run, State, Status, Time, metric_label, read_run, read_samples, result_files, tags
+from nvbench_like.results import (
+    BATCH,
+    Run,
+    State,
+    Status,
+    Time,
+    metric_label,
+    read_run,
+    read_samples,
+    result_files,
+    tags,
+)
 
 
 class Record(dict[str, Any]):

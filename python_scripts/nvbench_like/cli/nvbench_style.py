@@ -10,13 +10,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from nvbench_like.text.layout import tell
 from nvbench_like.cli.comparing import add_compare_options, compare_files
 from nvbench_like.cli.gate_options import EXIT_CODES, gate_policy, percent
 from nvbench_like.cli.main import dispatch
 from nvbench_like.cli.outputs import show, write_outputs
 from nvbench_like.errors import InputError
 from nvbench_like.files import convert, write_text
+from nvbench_like.text.layout import tell
 from nvbench_like.verdict.model import Comparison
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.thresholds import DEFAULT_PERCENT, Thresholds, read_toml

@@ -49,10 +49,14 @@ def rerun_command(command: Sequence[str], meta: Meta, state: State) -> str:
     program = ["python", *command[:1]] if command[0].endswith(".py") else list(command[:start])
     shared, own = _kept_flags(command[start:], state.benchmark, _CHOOSING | _WRITING)
     device = ["-d", str(state.device)] if state.device else []
-    return shlex.join([*program, *shared, *device, "-b", state.benchmark, *own, *_axis_flags(state)])
+    return shlex.join(
+        [*program, *shared, *device, "-b", state.benchmark, *own, *_axis_flags(state)]
+    )
 
 
-def _kept_flags(arguments: Sequence[str], benchmark: str, dropped: Set[str] = _DROPPED_WITH_VALUE) -> tuple[list[str], list[str]]:
+def _kept_flags(
+    arguments: Sequence[str], benchmark: str, dropped: Set[str] = _DROPPED_WITH_VALUE
+) -> tuple[list[str], list[str]]:
     """Those before any `-b`, and those after the benchmark's own."""
     shared: list[str] = []
     scopes: dict[str, list[str]] = {}

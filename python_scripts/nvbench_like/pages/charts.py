@@ -125,7 +125,7 @@ def _speedups() -> Spec:
     row["y"]["axis"] = {"labelOverlap": False, "grid": True}
     mine = row | {"color": _field("candidate", "nominal", sort=None, legend=None)}
     label = row | {"x": {"field": "high"}, "text": {"field": "text"}}
-    scale = {"zero": False, "nice": False, "padding": 48}
+    scale = {"type": "log", "nice": False, "padding": 90}
     return _chart(
         _layer("rule", {"x": {"datum": 1}}, style="guide"),
         _layer("rule", mine | {"x": {"field": "low"}, "x2": {"field": "high"}}, strokeWidth=2),

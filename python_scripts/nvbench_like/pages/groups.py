@@ -85,7 +85,11 @@ class Dimension:
 
     def phrase(self, label: str) -> str:
         """A label as a chart names it: `N=8`, but just `ALL_FLOAT`, which speaks for itself."""
-        return label if self._has_words or (self.name == "File" and not self.is_axis) else f"{self.name}={label}"
+        return (
+            label
+            if self._has_words or (self.name == "File" and not self.is_axis)
+            else f"{self.name}={label}"
+        )
 
     @cached_property
     def _has_words(self) -> bool:
@@ -175,7 +179,9 @@ def file_names(runs: Sequence[Run]) -> dict[Path, str]:
 def _run_names(runs: Sequence[Run]) -> dict[Path, str]:
     """The user's, or else just what differs: `old` and `new` for `old/a.json` and `new/a.json`."""
     names = file_names(runs)
-    while len({Path(n).name for n in names.values()}) == 1 and all("/" in n for n in names.values()):
+    while len({Path(n).name for n in names.values()}) == 1 and all(
+        "/" in n for n in names.values()
+    ):
         names = {path: name.rpartition("/")[0] for path, name in names.items()}
     return names | {run.path: run.name for run in runs if run.name}
 
@@ -192,7 +198,13 @@ def _groups(entries: Sequence[Entry], runs: Sequence[Run]) -> list[Group]:
     groups = []
     for (name, *_), found in members.items():
         axes = [
-            Dimension(axis, [e.state.axis_values[axis] for e in found], True, (name, axis) in pow2, (name, axis) in types)
+            Dimension(
+                axis,
+                [e.state.axis_values[axis] for e in found],
+                True,
+                (name, axis) in pow2,
+                (name, axis) in types,
+            )
             for axis in found[0].state.axis_values
         ]
         stems = {result_stem(entry.shown.run.path) for entry in found}

@@ -11,10 +11,12 @@ from nvbench_like.results import Run, read_run, result_files
 from nvbench_like.verdict.selection import parse_selection
 
 
-def read_selected(paths: Sequence[Path], flags: Iterable[tuple[str, str]] = (), names: Sequence[str] = ()) -> list[Run]:
+def read_selected(
+    paths: Sequence[Path], flags: Iterable[tuple[str, str]] = (), names: Sequence[str] = ()
+) -> list[Run]:
     """Reads files and folders, and keeps the states that `-b` and `-a` choose: at least one."""
     selection = parse_selection(flags)
-    if names and len(set(names)) != len(paths) or len(names) > len(paths):
+    if (names and len(set(names)) != len(paths)) or len(names) > len(paths):
         raise InputError(f"--names needs a different name for each of the {len(paths)} results")
     named = zip_longest(paths, names, fillvalue="")
     files = {f.absolute(): (f, str(name)) for path, name in named for f in result_files(Path(path))}

@@ -10,8 +10,8 @@ from nvbench_like.pages.groups import Group
 from nvbench_like.pages.model import Picture
 from nvbench_like.results import State
 from nvbench_like.text.kernel_names import short_names
-from nvbench_like.text.units import format_value
 from nvbench_like.text.roofline import ceiling_words, place_words
+from nvbench_like.text.units import format_value
 
 _MOST_NAMES = 7
 

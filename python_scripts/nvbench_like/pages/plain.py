@@ -37,7 +37,9 @@ def results_lines(
         sheet, sentences = _sheet(group, columns)
         lines, hidden = sheet_lines(sheet, width)
         left_out |= dict.fromkeys(hidden)
-        yield from (part for line in wrapped(_heading(group), width) for part in chop_cells(line, width))
+        yield from (
+            part for line in wrapped(_heading(group), width) for part in chop_cells(line, width)
+        )
         yield from lines
         yield from wrapped_all((f"  {line}" for line in sentences), width)
         yield from _kernel_lines(group, width)
@@ -58,9 +60,22 @@ def results_markdown(groups: Sequence[Group], columns: Sequence[str]) -> Iterato
 
 def _sheet(group: Group, columns: Sequence[str]) -> tuple[Sheet, list[str]]:
     """With the sentences that go beneath it."""
-    marks, notes = _notes(group)
-    sheet = (None if columns else side_by_side(group, marks)) or long_sheet(group, columns, marks)
-    return sheet, [*sheet.sentences, *_unmeasured(group), *notes]
+    notes = _notes(group)
+    if sheet := None if columns else side_by_side(group):
+        lines = [f"! {text}{_where(group, indices)}" for text, indices in notes]
+        return sheet, [*sheet.sentences, *_unmeasured(group), *lines]
+    marks: list[list[int]] = [[] for _ in group.entries]
+    lines = []
+    for number, (text, indices) in enumerate(notes, 1):
+        lines.append(f"[{number}] {text}" + _where(group, indices) * (len(indices) > 1))
+        for index in indices:
+            marks[index].append(number)
+    return long_sheet(group, columns, marks), [*_unmeasured(group), *lines]
+
+
+def _where(group: Group, indices: Sequence[int]) -> str:
+    first = group.state_name(indices[0], only_varied=True)
+    return first and f" ({first}{f' and {len(indices) - 1:,} more' * (len(indices) > 1)})"
 
 
 def _heading(group: Group) -> str:
@@ -68,21 +83,16 @@ def _heading(group: Group) -> str:
     return "  ".join(filter(None, [group.name, group.fixed_axes(), f"on {', '.join(devices)}"]))
 
 
-def _notes(group: Group) -> tuple[list[list[int]], list[str]]:
-    """The numbers of each entry's notes, and the notes. Those that differ in figures are one."""
-    found: dict[str, list[tuple[int, str]]] = {}
+def _notes(group: Group) -> list[tuple[str, list[int]]]:
+    """Warnings and hints, each with its entries. The first stands for those with other figures."""
+    found: dict[str, tuple[str, list[int]]] = {}
     for index, entry in enumerate(group.entries):
         texts = [f"warning: {warning_text(each)}" for each in entry.state.warnings]
         for text in texts + [f"hint: {each.message}" for each in entry.state.hints]:
-            found.setdefault(_FIGURES.sub("", text), []).append((index, text))
-    marks: list[list[int]] = [[] for _ in group.entries]
-    notes = []
-    for number, own in enumerate(found.values(), 1):
-        for index in (indices := dict(own)):
-            marks[index].append(number)
-        first = "; figures from the first" * (len({text for _, text in own}) > 1)
-        notes.append(f"[{number}] {own[0][1]}" + f" ({len(indices):,} states{first})" * (len(own) > 1))
-    return marks, notes
+            _, indices = found.setdefault(_FIGURES.sub("", text), (text, []))
+            if index not in indices[-1:]:
+                indices.append(index)
+    return list(found.values())
 
 
 def _unmeasured(group: Group) -> Iterator[str]:

@@ -42,7 +42,12 @@ from nvbench_like.verdict.model import VERDICTS, Comparison, Row
 _CHANGES_DRAWN = 20
 
 
-def results_page(runs: Sequence[Run], title: str | None = None, peaks: Peaks | None = None, baseline: str | None = None) -> str:
+def results_page(
+    runs: Sequence[Run],
+    title: str | None = None,
+    peaks: Peaks | None = None,
+    baseline: str | None = None,
+) -> str:
     """The HTML of a report on these runs."""
     with paused_collector():
         groups = groups_against(runs, baseline)

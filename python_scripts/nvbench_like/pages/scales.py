@@ -59,7 +59,11 @@ def y_by_mark(figures: Sequence[Figure]) -> dict[str, Spec]:
     values = sorted(end for f in figures for end in (f.value, f.low) if end is not None)
     # Only a name of plain letters may enter the axis's expression.
     unit = figures[0].unit or figures[0].hint
-    axis = value_axis(unit if re.fullmatch("[A-Za-z]+/s", unit) else _UNITS.get(unit, _UNITS.get(figures[0].hint, "")))
+    axis = value_axis(
+        unit
+        if re.fullmatch("[A-Za-z]+/s", unit)
+        else _UNITS.get(unit, _UNITS.get(figures[0].hint, ""))
+    )
     bars: Spec = {"field": "y", "type": "quantitative", "title": None, "stack": None, "axis": axis}
     if kind == "bandwidth" and values[-1] <= 1:
         bars["scale"] = {"domain": [0, 1]}

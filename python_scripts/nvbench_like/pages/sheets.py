@@ -74,13 +74,15 @@ def check_columns(groups: Sequence[Group], wanted: Sequence[str]) -> None:
             raise InputError(f"no state has the column {word!r}; try {', '.join(others)}")
 
 
-def figure_texts(figures: Sequence[Figure | None]) -> list[str]:
+def figure_texts(figures: Sequence[Figure | None], digits: int = 4) -> list[str]:
     """In one unit."""
     units = {each.unit for each in figures if each and each.value is not None}
     if len(units) != 1 or None in units:
         return [printable(each.text) if each else "" for each in figures]
-    texts = format_column([each and each.value for each in figures], str(units.pop()))
-    return [printable(text or (f.text if f else "")) for text, f in zip(texts, figures, strict=True)]
+    texts = format_column([each and each.value for each in figures], str(units.pop()), digits)
+    return [
+        printable(text or (f.text if f else "")) for text, f in zip(texts, figures, strict=True)
+    ]
 
 
 def figure_strip(header: str, figures: Sequence[Figure | None]) -> Strip:
@@ -114,7 +116,9 @@ def long_sheet(group: Group, wanted: Sequence[str], marks: Sequence[Sequence[int
     columns = picked_figures(group, wanted or ["default"]).items()
     figures = [figure_strip(name, [own[index] for index in rows]) for name, own in columns if rows]
     figures = [strip for strip in figures if any(strip.cells)]
-    return Sheet(key_strips(group, rows), figures, [mark_of(marks[i]) for i in rows], (), not wanted)
+    return Sheet(
+        key_strips(group, rows), figures, [mark_of(marks[i]) for i in rows], (), not wanted
+    )
 
 
 def sheet_lines(sheet: Sheet, width: int) -> tuple[list[str], list[str]]:

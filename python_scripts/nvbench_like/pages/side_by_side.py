@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from nvbench_like.pages.figures import Figure
 from nvbench_like.pages.groups import Entry, Group
-from nvbench_like.pages.sheets import Sheet, Strip, figure_texts, key_strips, mark_of
+from nvbench_like.pages.sheets import Sheet, Strip, figure_texts, key_strips
 from nvbench_like.results import metric_prefix, tags
 from nvbench_like.text.phrases import printable
 from nvbench_like.text.units import format_speedup
@@ -25,7 +25,7 @@ Field = Mapping[str, _Entrant]
 """One row, by column."""
 
 
-def side_by_side(group: Group, marks: Sequence[Sequence[int]]) -> Sheet | None:
+def side_by_side(group: Group) -> Sheet | None:
     """None for a benchmark that has neither a baseline nor candidates."""
     fields, indices, baseline = _by_axis(group) if group.baseline else _by_candidate(group)
     times = [each.time for field in fields for each in field.values() if each.time]
@@ -33,18 +33,17 @@ def side_by_side(group: Group, marks: Sequence[Sequence[int]]) -> Sheet | None:
         return None
     names = list(dict.fromkeys([baseline, *(name for field in fields for name in field)]))
     flat = [field[name].time if name in field else None for name in names for field in fields]
-    texts = iter(figure_texts(flat))
+    texts = iter(figure_texts(flat, digits=3))
     strips = [_strip(name, baseline, fields, [next(texts) for _ in fields]) for name in names]
     without = group.baseline.position if group.baseline else None
     keys = key_strips(group, [own[0] for own in indices], without)
-    notes = [mark_of({number for index in own for number in marks[index]}) for own in indices]
     sentences = [_legend(times)]
     if len(keys) == 1 and keys[0].is_number:
         sentences += [line for n in names[1:] for line in _stretches(n, baseline, fields, keys[0])]
-    if len(fields) > 1 and keys:
+    if has_mean := len(fields) > 1 and bool(keys):
         keys = [k._replace(cells=[*k.cells, "geomean" * (k is keys[0])]) for k in keys]
-        notes.append("")
-    return Sheet(keys, [s._replace(cells=s.cells[: len(notes)]) for s in strips], notes, sentences)
+    rows = len(fields) + has_mean
+    return Sheet(keys, [each._replace(cells=each.cells[:rows]) for each in strips], (), sentences)
 
 
 def _by_axis(group: Group) -> tuple[list[Field], list[list[int]], str]:
@@ -89,11 +88,12 @@ def _strip(name: str, baseline: str, fields: Sequence[Field], texts: Sequence[st
     for field, text in zip(fields, texts, strict=True):
         own = field.get(name, _Entrant(None, None, ""))
         words = own.speedup.text if own.speedup and name != baseline else ""
-        pairs.append((f"{text or own.status}{'*' if _is_fastest(own, field) else ' '}", words))
+        signs = "*" * _is_fastest(own, field) + "!" * bool(own.time and own.time.warnings)
+        pairs.append((text or own.status, f"{signs:<2}{words}"))
     speedups = [s for field in fields if name in field and (s := field[name].speedup) and s.value]
-    pairs.append(("", _mean_speedup(speedups) if speedups and name != baseline else ""))
+    pairs.append(("", f"  {_mean_speedup(speedups)}" if speedups and name != baseline else ""))
     room = max(len(time) for time, _ in pairs)
-    cells = [f"{time:>{room}} {words}".rstrip() for time, words in pairs]
+    cells = [f"{time:>{room}}{words}".rstrip() for time, words in pairs]
     header = printable(name) + " (baseline)" * (name == baseline)
     # Figures must not be broken as texts are, so they are padded and set at the right.
     room = max(map(len, [header, *cells]))

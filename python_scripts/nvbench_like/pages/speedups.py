@@ -29,7 +29,7 @@ def _points(group: Group, first_detail: int) -> Iterator[Spec]:
         for tag, figure in entry.shown_figures.items():
             if (candidate := tags.candidate_of(tag)) and figure.value is not None:
                 yield {
-                    "name": f"{group.state_name(index)} {candidate}".strip(),
+                    "name": f"{group.state_name(index, only_varied=True)} {candidate}".strip(),
                     "candidate": candidate,
                     "speedup": figure.value,
                     "low": figure.value if figure.low is None else figure.low,

@@ -12,8 +12,8 @@ from nvbench_like.history.lapses import Lapse
 from nvbench_like.history.series import Series
 from nvbench_like.history.steps import MIN_POINTS, MIN_SIDE
 from nvbench_like.history.trends import VERDICTS, Finding, Timeline, Trend
-from nvbench_like.pages.model import Cell, Column, Table, TableRow
-from nvbench_like.pages.tables import EMPTY, marked_cell, number_cell, without_empty_columns
+from nvbench_like.pages.model import Cell, Column
+from nvbench_like.pages.tables import EMPTY, marked_cell, number_cell
 from nvbench_like.results import metric_label
 from nvbench_like.text.layout import Item, item_lines, wrapped, wrapped_all
 from nvbench_like.text.phrases import format_change, printable

@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from nvbench_like.results.metrics import COLD, HOST
 from nvbench_like.results.model import State, Summary, Value

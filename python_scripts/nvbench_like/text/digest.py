@@ -86,7 +86,7 @@ def _extent(rows: Sequence[Row]) -> str:
     if sizes:
         low, high = (phrases.format_change(end) for end in (min(sizes), max(sizes)))
         return f", at {low}" if low == high else f", from {low} to {high}"
-    names = Counter(map(phrases.benchmark_label, rows))
+    names = Counter(phrases.printable(row.state.benchmark) for row in rows)
     others = [f"{len(names) - _FEW:,} more"] * (len(names) > _FEW)
     return f", in {', '.join([*(name for name, _ in names.most_common(_FEW)), *others])}"
 

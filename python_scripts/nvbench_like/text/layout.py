@@ -16,7 +16,9 @@ UNLIMITED = 10**6
 _NARROWEST, _NARROWEST_COLUMN = 40, 8
 _WIDEST_PADDING = 100
 """One very long name must not pad every other line to its length."""
-_UNBROKEN = re.compile(r"`[^`]*`|--rename .*| → |(?<=\d) (?=[num]?s\b|\w*/s\b|[KMGT]?i?B\b)")
+_UNBROKEN = re.compile(
+    r"`[^`]*`|--rename .*| → | (?=time\b)|(?<=\d) (?=[num]?s\b|\w*/s\b|[KMGT]?i?B\b)"
+)
 
 
 class Item(NamedTuple):
@@ -116,7 +118,9 @@ def text_width(cell: str) -> int:
 
 def _whole(name: str, width: int, label: str = "") -> list[str]:
     """Unlike a path, a name may be broken anywhere."""
-    return [part for line in wrapped(name, width, label) for part in chop_cells(line, width)] or [""]
+    return [part for line in wrapped(name, width, label) for part in chop_cells(line, width)] or [
+        ""
+    ]
 
 
 def _broken(cells: Sequence[str], widths: Sequence[int]) -> Iterator[list[str]]:

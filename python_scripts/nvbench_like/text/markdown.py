@@ -73,7 +73,9 @@ def _table(rows: Sequence[Row], room: int) -> tuple[list[str], int, int]:
     lines: list[str] = []
     shown = 0
     for group in groups:
-        more = [table_line([escape(getattr(cells, name), name) for name in columns]) for cells in group]
+        more = [
+            table_line([escape(getattr(cells, name), name) for name in columns]) for cells in group
+        ]
         size = sum(len(line.encode()) + 1 for line in more)
         if size > room:
             break

@@ -107,7 +107,9 @@ def shown_change(row: Row) -> Change | None:
     if row.verdict not in ("unsure", "suspect", "same") or len(row.changes) < 2:
         return row.deciding
     own = [change for change in row.changes if change.verdict == row.verdict]
-    worst = max(own, key=lambda each: math.inf if each.change is None else each.change, default=None)
+    worst = max(
+        own, key=lambda each: math.inf if each.change is None else each.change, default=None
+    )
     return own[0] if worst and row.verdict == "same" and (worst.change or 0) < _SMALL else worst
 
 

@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 
 from nvbench_like.text.phrases import printable
-from nvbench_like.text.units import format_value
 from nvbench_like.text.tuning import named, times
+from nvbench_like.text.units import format_value
 from nvbench_like.tune.model import spelled
 from nvbench_like.tune.standings import Standings
 

@@ -36,7 +36,7 @@ def format_value(value: float | None, unit: str = "duration") -> str:
     return (f"{number:.4g}" if is_whole else f"{number:#.{digits}g}".removesuffix(".")) + name
 
 
-def format_column(values: Sequence[float | None], unit: str) -> list[str]:
+def format_column(values: Sequence[float | None], unit: str, most_digits: int = 4) -> list[str]:
     """In one multiple, and padded so that the points line up at the right of a column."""
     sizes = [abs(value) for value in values if value and math.isfinite(value)]
     if not sizes or max(sizes) / _WIDEST_RANGE > min(sizes) or not 1e-12 < min(sizes) < 1e18:
@@ -45,7 +45,10 @@ def format_column(values: Sequence[float | None], unit: str) -> list[str]:
     number, name, digits = _scaled(middle, unit)
     numbers = [None if value is None else value * number / middle for value in values]
     is_whole = unit != "duration" and all(abs(n - round(n, 0)) < 1e-9 for n in numbers if n)
-    parts = [_digits(each, 0 if is_whole else digits).partition(".") for each in numbers]
+    parts = [
+        _digits(each, 0 if is_whole else min(digits, most_digits)).partition(".")
+        for each in numbers
+    ]
     room = max(len(point + fraction) for _, point, fraction in parts)
     return [whole and f"{whole}{point + rest:<{room}}{name}" for whole, point, rest in parts]
 

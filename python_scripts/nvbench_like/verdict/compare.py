@@ -78,7 +78,9 @@ def _side_name(side: Sequence[SuiteRun]) -> str:
     names = [str(each.path) for each in side]
     words = ", ".join(names) if len(names) < 4 else f"{names[0]} and {len(names) - 1} more"
     commits = {run.meta.labels.get("commit") for each in side for run in each.runs}
-    return f"{words}  labelled {commit}" if len(commits) == 1 and (commit := commits.pop()) else words
+    return (
+        f"{words}  labelled {commit}" if len(commits) == 1 and (commit := commits.pop()) else words
+    )
 
 
 def under_policy(comparison: Comparison, matches: Sequence[Match], policy: Policy) -> Comparison:

@@ -82,7 +82,6 @@ def _fraction(text: str) -> float:
 def _add(args: argparse.Namespace) -> int:
     from nvbench_like.history.add import add_runs
     from nvbench_like.results import read_run, result_files
-    from nvbench_like.text.phrases import printable
 
     runs = [read_run(file) for path in args.files for file in result_files(path)]
     for added in add_runs(args.db, runs, args.commit, args.branch):

@@ -1,12 +1,11 @@
 """`nvbench-like merge`: the shards of one plan as one result file."""
 
 import argparse
-import sys
 from pathlib import Path
 
-from nvbench_like.text.layout import tell
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.outputs import check_writable
+from nvbench_like.text.layout import tell
 
 
 def add_parser(subparsers: Subparsers) -> None:

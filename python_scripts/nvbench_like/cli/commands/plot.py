@@ -1,15 +1,15 @@
 """`nvbench-like plot`: charts of result files as an image."""
 
 import argparse
-import sys
+import re
 from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
-from nvbench_like.cli.result_arguments import add_result_arguments
+from nvbench_like.cli.result_arguments import add_baseline_options, add_result_arguments
 
 
 def add_parser(subparsers: Subparsers) -> None:
-    summary = "draw a figure against an axis, as PNG or SVG"
+    summary = "draw a figure against an axis, as PNG, SVG or PDF"
     parser = subparsers.add_parser("plot", help=summary, description=summary)
     add_result_arguments(parser)
     parser.add_argument(
@@ -17,7 +17,7 @@ def add_parser(subparsers: Subparsers) -> None:
         "--output",
         type=Path,
         default=Path("plot.png"),
-        help=".png or .svg; default: plot.png",
+        help=".png, .svg or .pdf; default: plot.png",
     )
     parser.add_argument(
         "-x",
@@ -29,21 +29,38 @@ def add_parser(subparsers: Subparsers) -> None:
     parser.add_argument(
         "-y",
         "--figure",
-        help="time, throughput, bandwidth, or the name or tag of a column; "
+        help="time, speedup, throughput, bandwidth, utilization, or the name or tag of a column; "
         "default: the candidates' speed-ups, or else time",
     )
+    add_baseline_options(parser)
+    parser.add_argument("--title", help="a heading above the charts")
+    parser.add_argument("--size", type=_size, metavar="WxH", help="of each chart, in points")
+    parser.add_argument("--scale", choices=("log", "linear"), help="of the figure")
     parser.add_argument("--dark", action="store_true", help="draw on a dark ground")
     parser.set_defaults(run=run)
 
 
-def run(args: argparse.Namespace) -> int:
-    from nvbench_like.pages.images import plot_runs
-    from nvbench_like.pages.inputs import read_selected
-    from nvbench_like.text.phrases import printable
+def _size(text: str) -> tuple[int, int]:
+    found = re.fullmatch("([0-9]{2,4})x([0-9]{2,4})", text.lower())
+    if not found or not all(50 <= int(side) <= 2000 for side in found.groups()):
+        raise argparse.ArgumentTypeError(
+            f"needs two sides from 50 to 2000, as in 400x300: {text!r}"
+        )
+    return int(found[1]), int(found[2])
 
-    runs = read_selected(args.files, args.selection or ())
-    if left_out := plot_runs(runs, args.output, args.along, args.figure, args.dark):
-        names = printable(", ".join(left_out))
-        print(f"warning: left out, for want of the axis or the figure: {names}", file=sys.stderr)
+
+def run(args: argparse.Namespace) -> int:
+    from nvbench_like.pages.baselines import groups_against
+    from nvbench_like.pages.images import plot_groups
+    from nvbench_like.pages.inputs import read_selected
+    from nvbench_like.pages.panels import Look
+    from nvbench_like.text.layout import tell
+
+    runs = read_selected(args.files, args.selection or (), args.names)
+    groups = groups_against(runs, args.baseline)
+    figure = args.figure or ("speedup" if args.baseline else None)
+    look = Look(args.dark, args.title, args.size, args.scale)
+    if left_out := plot_groups(groups, args.output, args.along, figure, look):
+        tell(f"warning: left out, for want of the axis or the figure: {', '.join(left_out)}")
     print(args.output)
     return 0

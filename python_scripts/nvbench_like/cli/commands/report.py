@@ -5,7 +5,11 @@ from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.outputs import check_writable
-from nvbench_like.cli.result_arguments import add_baseline_options, add_peak_option, add_result_arguments
+from nvbench_like.cli.result_arguments import (
+    add_baseline_options,
+    add_peak_option,
+    add_result_arguments,
+)
 
 
 def add_parser(subparsers: Subparsers) -> None:

@@ -2,13 +2,12 @@
 
 import argparse
 import re
-import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from nvbench_like.text.layout import tell
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.errors import InputError
+from nvbench_like.text.layout import tell
 
 MAX_SHARDS = 1000
 """Slurm's default limit on the indices of a job array."""

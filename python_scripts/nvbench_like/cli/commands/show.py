@@ -5,7 +5,12 @@ from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.outputs import check_writable, show
-from nvbench_like.cli.result_arguments import add_baseline_options, add_peak_option, add_result_arguments, listed
+from nvbench_like.cli.result_arguments import (
+    add_baseline_options,
+    add_peak_option,
+    add_result_arguments,
+    listed,
+)
 
 
 def add_parser(subparsers: Subparsers) -> None:

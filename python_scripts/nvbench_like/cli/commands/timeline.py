@@ -1,7 +1,6 @@
 """`nvbench-like timeline`: a traced sample of each state, for Perfetto."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
