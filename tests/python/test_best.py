@@ -56,7 +56,7 @@ def test_winners_ties_gains_and_the_worst_case(cli):
 def test_the_default_may_be_named_and_a_gain_within_the_noise_is_called_so(cli):
     found, text = best(cli, sweep(), "--over", "Tile", "--default", "Tile=2^6", "-a", "Size=1")
     assert found["default"] == {"Tile": 64}
-    assert "1.002x over the default, which is within the noise" in text
+    assert "1.002x faster than the default, which is within the noise" in text
 
 
 @pytest.mark.parametrize("status", ["failed", "skipped", "not_run"])

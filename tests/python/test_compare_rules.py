@@ -34,7 +34,7 @@ def test_one_run_a_side_fails_from_ten_percent_and_suspects_below(compare):
 
 def test_undecided_states_fail_only_under_strict(compare):
     sides = runs(1, 1), runs(1, 2, {5: 1.06})
-    assert "rerun interleaved" in compare(*sides).out
+    assert compare(*sides).out.count("interleave") == 1
     assert (compare(*sides).code, compare(*sides, "--strict").code) == (0, 3)
 
 

@@ -159,18 +159,18 @@ def declaring(tmp_path, flop, moved, device=H100, name="FLOP"):
 @pytest.mark.parametrize(
     ("work", "peaks", "phrases"),
     [
-        ((0.5e9, 2e9), [], ["0.25 FLOP/B, memory-bound: 2.000 TB/s is 59.7% of the"]),
+        ((0.5e9, 2e9), [], ["0.25 FLOP/B, memory-bound: 2.00 TB/s is 59.7% of the"]),
         (
             (40e9, 1e8),
             [],
-            ["compute-bound: 40.00 TFLOP/s is 59.8%", "66.91 TFLOP/s: FP32, 132 SMs x 256"],
+            ["compute-bound: 40.0 TFLOP/s is 59.8%", "66.9 TFLOP/s: FP32, 132 SMs x 256"],
         ),
         ((400e9, 1e8), [], ["597.8% of the compute ceiling, so that ceiling does not apply"]),
-        ((400e9, 1e8), ["flops=1,000 TFLOP/s"], ["400.0 TFLOP/s is 40.0%", "given with --peak"]),
+        ((400e9, 1e8), ["flops=1,000 TFLOP/s"], ["400 TFLOP/s is 40.0%", "given with --peak"]),
         ((0, 2e9), ["bytes=4e12"], ["50.0% of the memory ceiling"]),
         ((40e9, 1e8, H100 | {"sm_version": 1300}), [], ["compute ceiling unknown", "is unknown"]),
-        ((40e9, 1e8, {}), [], ["400 FLOP/B, 40.00 TFLOP/s and 100.0 GB/s; ceiling unknown"]),
-        ((40e9, 1e8, H100, "Hash"), ["Hash=80T"], ["40.00 THash/s is 50.0%"]),
+        ((40e9, 1e8, {}), [], ["400 FLOP/B, 40.0 TFLOP/s and 100 GB/s; ceiling unknown"]),
+        ((40e9, 1e8, H100, "Hash"), ["Hash=80T"], ["40.0 THash/s is 50.0%"]),
     ],
 )
 def test_a_state_gets_its_place_on_the_roofline(cli, tmp_path, work, peaks, phrases):

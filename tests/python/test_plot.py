@@ -9,7 +9,8 @@ import pytest
 import builders
 from nvbench_like.cli.nvbench_style import robust
 from nvbench_like.pages.groups import groups_of_comparison, groups_of_runs
-from nvbench_like.pages.images import plot_runs
+from nvbench_like.pages.images import plot_groups
+from nvbench_like.pages.panels import Look
 from nvbench_like.pages.inputs import read_selected
 from nvbench_like.pages.plain import results_lines
 from nvbench_like.pages.results_page import results_page
@@ -66,7 +67,7 @@ def test_another_figure_against_another_axis_in_the_dark(cli, tmp_path):
     flags = "-x", "T", "-y", "throughput", "-a", "N=[10,100]", "--dark"
     cli("plot", result, *flags, "-o", tmp_path / "a.svg")
     found = texts(tmp_path / "a.svg")
-    assert found >= {"Elem/s", "I32", "N=10", "N=100", "1 M/s"} and "N=1000" not in found
+    assert found >= {"Elem/s", "I32", "N=10", "N=100", "1 MElem/s"} and "N=1000" not in found
     assert ElementTree.parse(tmp_path / "a.svg").find(f"{SVG}rect").get("fill") == "#171b22"
 
 
@@ -110,7 +111,7 @@ def test_every_bar_has_its_name(cli, tmp_path, count):
         (["-x", "M"], "no benchmark has an axis 'M'; there are 'T', 'N'"),
         (["-y", "bandwidth"], "there are 'Cold time', 'Elem/s'"),
         (["-a", "N=10", "-a", "T=I32"], "an axis with two values"),
-        (["-o", "a.jpg"], "must end in .png or .svg"),
+        (["-o", "a.jpg"], "must end in .png, .svg or .pdf"),
     ],
 )
 def test_what_cannot_be_drawn_is_explained(cli, tmp_path, flags, cause):
@@ -189,7 +190,7 @@ def test_a_speed_up_has_its_interval_and_unit(cli, tmp_path):
     ratios = [builders.summary(f"nv/speedup/{k}", v, hint="ratio") for k, v in parts.items()]
     content = builders.sweep([1e-3] * 2, summaries=ratios)
     [group] = groups_of_runs([parse_run(content, Path("a.json"))])
-    assert sweep_of(group).points[0].readings[1][:4] == (2.0, 1.5, 2.5, "2x ±25%")
+    assert sweep_of(group).points[0].readings[1][:4] == (2.0, 1.5, 2.5, "2.00x faster ±25%")
     file, image = builders.write(tmp_path / "a.json", content), tmp_path / "a.svg"
     assert cli("plot", file, "-y", "nv/speedup/typical", "-o", image).code == 0
     assert "1.5x" in texts(image) and any("95% interval" in text for text in texts(image))
@@ -217,11 +218,11 @@ def race(path):
 
 def test_candidates_speedups_are_plotted_reported_and_shown(tmp_path):
     runs = read_selected([race(tmp_path / "race.json")], ())
-    assert plot_runs(runs, tmp_path / "race.svg") == []
-    assert {"reduce: Speed-up over the baseline", "1.310x", "0.8000x"} <= texts(
+    assert plot_groups(groups_of_runs(runs), tmp_path / "race.svg", None, None, Look()) == []
+    assert {"reduce: Speed-up over the baseline", "1.31x faster", "1.25x slower"} <= texts(
         tmp_path / "race.svg"
     )
     [first, _] = speedup_picture(*groups_of_runs(runs)).datasets["points"]
     assert (first["name"], first["low"]) == (f"N=1 {NAME}", pytest.approx(1.27))
     assert "Speed-up over the baseline" in results_page(runs)
-    assert "1.310x ±3.05%" in "\n".join(results_lines(runs))
+    assert "1.31x faster ±3.1%" in "\n".join(results_lines(groups_of_runs(runs), (), {}, 200))

@@ -36,12 +36,15 @@ def result(tmp_path):
 
 def test_the_table(cli, result):
     assert cli("show", result).out.splitlines() == [
-        "sort (Test GPU)",
-        "T       N  Status           Cold time         Batch time     Elem/s  Samples  Reason",
-        "I32  2^10             41.20 us ±0.65%    35.00 us ±0.65%                 100",
-        "I32  2^20             612.0 us ±0.65%  ! 600.0 us ±0.65%  2.500 G/s      100",
-        "I64  2^10  ✕ crashed" + " " * 58 + "illegal address",
-        "warning: sort [T=I32 N=2^20]: batch: GPU throttled.",
+        "sort  on Test GPU",
+        "  T       N       Cold             Batch               Elem/s  Samples",
+        "  I32  2^10   41.20 us ±0.65%   35.00 us ±0.65%                    100",
+        "  I32  2^20  612.0  us ±0.65%  600.0  us ±0.65%  2.50 GElem/s      100  [1]",
+        "  crashed: T=I64 N=2^10: illegal address",
+        "  [1] warning: batch: GPU throttled.",
+        "",
+        "A time is the typical one, ± its 95% interval.",
+        "3 states: 2 ok, 1 crashed",
     ]
 
 
@@ -66,7 +69,8 @@ def test_records_go_straight_into_pandas(result):
 def test_csv_holds_the_records_exactly(cli, result):
     table = pandas.read_csv(io.StringIO(cli("show", "--csv", result).out))
     frame = pandas.DataFrame(nvbench_like.load(result))
-    assert list(table.columns) == list(frame.columns)
+    assert sorted(table.columns) == sorted(frame.columns)
+    assert list(table.columns)[-3:] == ["nv/cold/bw/item_rate", "batch_time", "items_per_second"]
     numbers = frame.select_dtypes("number")
     pandas.testing.assert_frame_equal(table[numbers.columns], numbers, rtol=1e-12, atol=0)
 
@@ -102,22 +106,22 @@ def test_names_cannot_steer_the_terminal(cli, tmp_path):
     name = "\x1b[2Ja\nb"
     document = builders.document(builders.benchmark(name, [builders.state(1e-3, {name: name})]))
     out = cli("show", builders.write(tmp_path / "a.json", document)).out
-    assert out.count(r"\x1b[2Ja\nb") == 3 and len(out.splitlines()) == 3
+    assert out.count(r"\x1b[2Ja\nb") == 3 and len(out.splitlines()) == 6
 
 
 def test_states_with_the_same_values_are_told_apart(cli, tmp_path):
     twice = builders.document(builders.benchmark("b", [builders.state(), builders.state()]))
     files = [builders.write(tmp_path / folder / "run.json", twice) for folder in ("old", "new")]
-    rows = [line.split()[:2] for line in cli("show", *files).out.splitlines()[1:]]
+    rows = [line.split()[:2] for line in cli("show", *files).out.splitlines()[1:6]]
     assert rows[0] == ["File", "Repeat"]
-    assert rows[1:] == [[f"{side}/run.json", n] for side in ("old", "new") for n in ("#1", "#2")]
+    assert rows[1:] == [[side, n] for side in ("old", "new") for n in ("#1", "#2")]
 
 
 def test_shards_from_two_gpus_of_one_model_form_one_table(cli, tmp_path):
     for shard in (0, 1):
         benchmark = builders.benchmark("b", [builders.state(1e-3, {"N": shard}, device=shard)])
         builders.write(tmp_path / f"{shard}.json", builders.document(benchmark, gpus=["X", "X"]))
-    assert [line.split()[0] for line in cli("show", tmp_path).out.splitlines()] == [
+    assert [line.split()[0] for line in cli("show", tmp_path).out.splitlines()[:4]] == [
         "b",
         "N",
         "0",
@@ -152,7 +156,7 @@ def test_a_hint_is_advice_and_not_a_warning(cli, compare, tmp_path):
     hint = {"kind": "hint", "metric": builders.BATCH, "message": "There is no batch time."}
     file = builders.write(tmp_path / "a.json", builders.sweep([1e-3] * 2, warnings=[hint]))
     out = cli("show", file).out
-    assert out.splitlines()[4:] == ["hint: copy: There is no batch time."] and "!" not in out
+    assert out.count("[1] hint: There is no batch time.") == 1 and "warning" not in out
     assert nvbench_like.load(file)[0].warnings == ""
     assert "warned of" not in compare(builders.sweep([5e-4] * 2), file).out
     assert cli("report", file, "-o", tmp_path / "page.html").code == 0
@@ -180,4 +184,4 @@ def test_unlike_benchmarks_of_one_name_are_headed_by_their_files(cli, tmp_path):
         benchmark = builders.benchmark("base", [builders.state(axes={axis: 1})])
         builders.write(tmp_path / f"{name}.json", builders.document(benchmark))
     headings = [line for line in cli("show", tmp_path).out.splitlines() if "GPU" in line]
-    assert headings == ["scan: base (Test GPU)", "sort: base (Test GPU)"]
+    assert headings == ["scan: base  Items=1  on Test GPU", "sort: base  Keys=1  on Test GPU"]

@@ -9,7 +9,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from builders import BATCH, benchmark, document, state, sweep, write
-from nvbench_like.text.phrases import format_change, format_value
+from nvbench_like.text.phrases import format_change
+from nvbench_like.text.units import format_value
 
 NAME = 'a|b,"c" <script>*x* _y_ [l](u) `z` \\| =1+1 @you é\n\x1b[2J'
 SHOWN = NAME.replace("\n", "\\n").replace("\x1b", "\\x1b")
@@ -20,12 +21,17 @@ def test_the_table_of_a_terminal(compare):
         states = [state(t, {"N": n}, times={BATCH: t / 2}) for n, t in enumerate(times)]
         return document(benchmark("copy", states))
 
-    assert compare(side(1e-3, 41.2e-6, 1.0), side(1e-3, 61.8e-6)).out.splitlines()[:5] == [
-        "verdict  benchmark  state         metric  baseline  candidate  change          interval  note",
-        "slower   copy       Device=0 N=1  cold    41.20 us   61.80 us  +50.0%  [+44.2%, +56.0%]",
-        "                                  batch   20.60 us   30.90 us  +50.0%  [+44.2%, +56.0%]  slower",
-        "missing  copy       Device=0 N=2                                                         not in the candidate",
-        "unsure   copy       Device=0 N=0  cold    1.000 ms   1.000 ms  +0.00%  [-3.87%, +4.02%]  rerun interleaved",
+    lines = compare(side(1e-3, 41.2e-6, 1.0), side(1e-3, 61.8e-6)).out.splitlines()
+    assert lines[0].endswith("baseline0.json") and lines[1].endswith("candidate0.json")
+    assert lines[2:10] == [
+        "Threshold  0.5%",
+        "",
+        "copy                    Baseline   Candidate  Change    95% interval",
+        "▲ slower   N=1  cold    41.20 us    61.80 us  +50.0%  +44.2 to +56.0",
+        "  slower        batch   20.60 us    30.90 us  +50.0%  +44.2 to +56.0",
+        "✕ missing  N=2",
+        "           not in the candidate",
+        "? unsure   N=0  cold  1000    us  1000    us  +0.00%  -3.87 to +4.02",
     ]
 
 
@@ -97,5 +103,5 @@ def test_a_file_that_is_named_for_its_benchmark_is_not_said_twice(cli, tmp_path)
         for file in ("copy.json", "other.v2.JSON"):
             write(tmp_path / side / file, sweep([1.0], "copy", device=None))
     lines = cli("compare", tmp_path / "old", tmp_path / "new").out.splitlines()
-    assert [re.split(" {2,}", line)[1] for line in lines[1:3]] == ["copy", "other.v2: copy"]
-    assert "Suite shift: +0.00% (host, the median of 2)." in lines
+    headings = [line.split("  ")[0] for line in lines if "95% interval" in line]
+    assert headings == ["copy", "other.v2: copy"]

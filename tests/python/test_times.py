@@ -63,7 +63,7 @@ def test_a_shown_rate_fits_the_shown_time():
     rate["data"].append(item("time", f"{COLD}/mean"))
     content = sweep([1e-4], summaries=[rate])
     content["benchmarks"][0]["states"][0]["summaries"][1] = summary(f"{COLD}/mean", 4e-4)
-    assert figures_of(next(as_run(content).states()))[rate["tag"]].text == "10.00 M/s"
+    assert figures_of(next(as_run(content).states()))[rate["tag"]].text == "10.0 M/s"
 
 
 def test_a_fallback_counts_as_what_was_used(compare):

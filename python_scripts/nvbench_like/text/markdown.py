@@ -19,7 +19,7 @@ _AUTOLINKED = re.compile(r"@|#|://|www\.|:\w+:")
 
 def render_markdown(comparison: Comparison) -> str:
     facts = (f"**{label}** {escape(words)}" for label, words in phrases.heading_facts(comparison))
-    parts = [f"### {phrases.headline(comparison)}", "", "<br>".join(facts), ""]
+    parts = [f"### {phrases.headline(comparison)}", "", "<br/>".join(facts), ""]
     for warning in comparison.warnings[:_MOST_SENTENCES]:
         parts += [f"> **Warning:** {escape(phrases.printable(warning))}", ""]
     notable, rest = digest = digest_of(comparison)

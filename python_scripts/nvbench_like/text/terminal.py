@@ -38,7 +38,7 @@ def render_terminal(
     comparison: Comparison, color: bool = False, display: str = "intervals", width: int = UNLIMITED
 ) -> str:
     """`display` is `simple` (no intervals), `intervals`, `all` (states) or `explain` (metrics)."""
-    lines = []
+    lines: list[str] = []
     for key, block in _blocks(comparison, display, width):
         style = _STYLES.get(key) if color else None
         lines += map(Style.parse(style).render, block) if style else block

@@ -14,6 +14,7 @@ from nvbench_like.tune.model import Settings, Winner, spelled
 from nvbench_like.tune.subject import axis_flags
 from nvbench_like.words import counted
 
+_WIDEST = 80
 _TIES_SHOWN = _EFFECTS_SHOWN = 5
 _CAUTION = "These are single readings, which flatter the winner; `tune` confirms a gain."
 
@@ -132,4 +133,4 @@ def render_best(results: Sequence[Best]) -> str:
 
 
 def _wrapped(text: str, label: str = "") -> list[str]:
-    return wrapped(text, screen_width(), label)
+    return wrapped(text, min(screen_width(), _WIDEST), label)

@@ -44,7 +44,7 @@ def format_column(values: Sequence[float | None], unit: str, most_digits: int = 
     middle = min(sizes) ** 0.6 * max(sizes) ** 0.4
     number, name, digits = _scaled(middle, unit)
     numbers = [None if value is None else value * number / middle for value in values]
-    is_whole = unit != "duration" and all(abs(n - round(n, 0)) < 1e-9 for n in numbers if n)
+    is_whole = unit in ("", "bytes") and all(abs(n - round(n, 0)) < 1e-9 for n in numbers if n)
     parts = [
         _digits(each, 0 if is_whole else min(digits, most_digits)).partition(".")
         for each in numbers
