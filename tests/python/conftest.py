@@ -25,8 +25,9 @@ def real_results():
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capsys, monkeypatch):
     """Runs `nvbench-like ARGS...`, or another entry point, in this process."""
+    monkeypatch.delenv("COLUMNS", raising=False)
 
     def run(*args, entry=main):
         try:

@@ -10,8 +10,8 @@ import builders
 from nvbench_like.cli.nvbench_style import robust
 from nvbench_like.pages.groups import groups_of_comparison, groups_of_runs
 from nvbench_like.pages.images import plot_groups
-from nvbench_like.pages.panels import Look
 from nvbench_like.pages.inputs import read_selected
+from nvbench_like.pages.panels import Look
 from nvbench_like.pages.plain import results_lines
 from nvbench_like.pages.results_page import results_page
 from nvbench_like.pages.speedups import speedup_picture

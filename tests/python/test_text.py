@@ -1,6 +1,4 @@
-# ruff: noqa: E501
 import json
-import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -26,12 +24,12 @@ def test_the_table_of_a_terminal(compare):
     assert lines[2:10] == [
         "Threshold  0.5%",
         "",
-        "copy                    Baseline   Candidate  Change    95% interval",
-        "▲ slower   N=1  cold    41.20 us    61.80 us  +50.0%  +44.2 to +56.0",
-        "  slower        batch   20.60 us    30.90 us  +50.0%  +44.2 to +56.0",
+        "copy                     Baseline   Candidate  Change    95% interval",
+        "▲ slower   N=1  cold     41.20 us    61.80 us  +50.0%  +44.2 to +56.0",
+        "  slower        batch    20.60 us    30.90 us  +50.0%  +44.2 to +56.0",
         "✕ missing  N=2",
         "           not in the candidate",
-        "? unsure   N=0  cold  1000    us  1000    us  +0.00%  -3.87 to +4.02",
+        "? unsure   N=0  cold   1000    us  1000    us  +0.00%  -3.87 to +4.02",
     ]
 
 

@@ -49,7 +49,8 @@ def _date(text: str) -> float:
 def _list(args: argparse.Namespace) -> int:
     from nvbench_like.history.commits import short_names
     from nvbench_like.history.upkeep import list_runs
-    from nvbench_like.text.layout import align, screen_width
+    from nvbench_like.screen import screen_width
+    from nvbench_like.text.layout import align
     from nvbench_like.text.phrases import printable
 
     runs = list_runs(args.db, args.branch)

@@ -4,7 +4,7 @@ import argparse
 import math
 from collections.abc import Callable
 
-from nvbench_like.text.layout import tell
+from nvbench_like.screen import tell
 
 _LONGEST_BUDGET = 1e7
 

@@ -11,7 +11,7 @@ from nvbench_like.cli import commands
 from nvbench_like.cli.process import limit_threads, spell_in_any_locale, stop_signals
 from nvbench_like.errors import InputError
 from nvbench_like.limits import address_limit, out_of_memory
-from nvbench_like.text.layout import tell
+from nvbench_like.screen import tell
 
 BAD_INPUT = 2
 

@@ -16,7 +16,7 @@ from nvbench_like.cli.main import dispatch
 from nvbench_like.cli.outputs import show, write_outputs
 from nvbench_like.errors import InputError
 from nvbench_like.files import convert, write_text
-from nvbench_like.text.layout import tell
+from nvbench_like.screen import tell
 from nvbench_like.verdict.model import Comparison
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.thresholds import DEFAULT_PERCENT, Thresholds, read_toml

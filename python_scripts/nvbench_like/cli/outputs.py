@@ -8,6 +8,7 @@ from pathlib import Path
 
 from nvbench_like.errors import InputError
 from nvbench_like.files import paused_collector, write_text
+from nvbench_like.screen import screen_width
 from nvbench_like.verdict.model import Comparison
 
 _STDOUT = ("-", "stdout")
@@ -95,11 +96,11 @@ def _destinations(args: argparse.Namespace) -> dict[str, str]:
 
 
 def _render(name: str, comparison: Comparison, args: argparse.Namespace) -> str:
-    from nvbench_like.text import junit, layout, markdown, terminal, verdict_file
+    from nvbench_like.text import junit, markdown, terminal, verdict_file
 
     if name == "terminal":
         color = sys.stdout.isatty() and not (args.no_color or os.environ.get("NO_COLOR"))
-        return terminal.render_terminal(comparison, color, args.display, layout.screen_width())
+        return terminal.render_terminal(comparison, color, args.display, screen_width())
     if name == "html":
         from nvbench_like.pages.results_page import comparison_page
 

@@ -1,13 +1,13 @@
 """The history file: its schema, and transactions on it."""
 
 import sqlite3
-import sys
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 from nvbench_like.errors import InputError
+from nvbench_like.screen import tell
 
 APPLICATION_ID = int.from_bytes(b"NVBL", "big")
 _PATIENCE_SECONDS = 600
@@ -103,7 +103,7 @@ def when_free(db: sqlite3.Connection, statement: str, path: Path) -> None:
             if "database is locked" not in str(error) or waited > _PATIENCE_SECONDS:
                 raise
         if waited > 1 and not has_told:
-            print(f"waiting for another process to finish with {path}", file=sys.stderr)
+            tell(f"waiting for another process to finish with {path}")
             has_told = True
 
 

@@ -25,6 +25,10 @@ def read_selected(
     states = [state for run in runs for state in run.states()]
     if not states:
         raise InputError(f"there is no state in {where}")
+    for run in runs:
+        measured = [state for state in run.states() if state.times]
+        if measured and all(t.value is None for state in measured for t in state.times.values()):
+            raise InputError(f"{run.path} is damaged: none of its times has a value")
     selection.check(states, where)
     return [
         replace(

@@ -6,8 +6,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
-from rich.cells import chop_cells
-
 from nvbench_like.explain.roofline import Peaks
 from nvbench_like.pages.figures import warning_text
 from nvbench_like.pages.groups import Group
@@ -17,7 +15,8 @@ from nvbench_like.pages.sheets import Sheet, long_sheet, picked_figures, sheet_l
 from nvbench_like.pages.side_by_side import side_by_side
 from nvbench_like.records import FIXED_KEYS, records_of
 from nvbench_like.results import Run
-from nvbench_like.text.layout import align, wrapped, wrapped_all
+from nvbench_like.screen import wrapped, wrapped_all
+from nvbench_like.text.layout import align
 from nvbench_like.text.markdown import escape
 from nvbench_like.text.phrases import printable
 from nvbench_like.text.roofline import ceiling_words, place_words
@@ -37,9 +36,7 @@ def results_lines(
         sheet, sentences = _sheet(group, columns)
         lines, hidden = sheet_lines(sheet, width)
         left_out |= dict.fromkeys(hidden)
-        yield from (
-            part for line in wrapped(_heading(group), width) for part in chop_cells(line, width)
-        )
+        yield from wrapped(_heading(group), width)
         yield from lines
         yield from wrapped_all((f"  {line}" for line in sentences), width)
         yield from _kernel_lines(group, width)

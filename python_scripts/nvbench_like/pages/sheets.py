@@ -7,7 +7,8 @@ from nvbench_like.errors import InputError
 from nvbench_like.pages.figures import Figure, is_named, statistics_of
 from nvbench_like.pages.groups import Group
 from nvbench_like.results import tags
-from nvbench_like.text.layout import align, text_width
+from nvbench_like.screen import text_width
+from nvbench_like.text.layout import align
 from nvbench_like.text.markdown import escape, table_line
 from nvbench_like.text.phrases import printable
 from nvbench_like.text.units import format_column

@@ -15,7 +15,8 @@ from nvbench_like.history.trends import VERDICTS, Finding, Timeline, Trend
 from nvbench_like.pages.model import Cell, Column
 from nvbench_like.pages.tables import EMPTY, marked_cell, number_cell
 from nvbench_like.results import metric_label
-from nvbench_like.text.layout import Item, item_lines, wrapped, wrapped_all
+from nvbench_like.screen import wrapped, wrapped_all
+from nvbench_like.text.layout import Item, item_lines
 from nvbench_like.text.phrases import format_change, printable
 from nvbench_like.words import counted
 

@@ -1,11 +1,11 @@
 """Fills a checkout's submodules from the user's copies, which need no network and no token."""
 
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from nvbench_like.repo.git import Repository
+from nvbench_like.screen import tell
 
 
 def update_submodules(checkout: Repository, source: Repository | None) -> None:
@@ -28,7 +28,7 @@ def update_submodules(checkout: Repository, source: Repository | None) -> None:
             raise done.failure(f"could not check out {commit[:10]} in the submodule {path}")
         if done.code:
             # The user's tree does without it too, so the build may not need it.
-            print(f"warning: the submodule {path} stays empty: {done.failure()}", file=sys.stderr)
+            tell(f"warning: the submodule {path} stays empty: {done.failure()}")
         elif is_there:
             update_submodules(inner, copy)
 

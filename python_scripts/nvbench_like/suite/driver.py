@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Protocol
 
 from nvbench_like.errors import InputError
+from nvbench_like.screen import tell
 from nvbench_like.suite.merge import merge_files
 from nvbench_like.suite.pieces import some_of
 from nvbench_like.suite.progress import Progress
@@ -53,7 +54,7 @@ def run_suite(programs: Sequence[Program], pool: Pool, retries: int) -> int:
         pool.stop()
     finally:
         pool.leave()
-    print("interrupted; the same command, without --fresh, resumes the run", file=sys.stderr)
+    tell("interrupted; the same command, without --fresh, resumes the run")
     return 128 + stop.number
 
 
@@ -147,7 +148,7 @@ class _Driver:
             advanced = self._progress.states_done(shard) > self._open[shard]
             self._fruitless[shard] = 0 if advanced else self._fruitless[shard] + 1
             if self._retries and self._fruitless[shard] <= self._retries:
-                print(f"{shard} was lost; resuming it", file=sys.stderr)
+                tell(f"{shard} was lost; resuming it")
                 return True
             self._given_up[shard] = "was lost, and no retry is left"
         elif outcome is Outcome.REFUSED:
@@ -160,18 +161,18 @@ class _Driver:
             self._check_finished(program)
             merged = merge_files([shard.result for shard in program.shards()], program.result)
         except InputError as error:
-            print(f"error: {program.result} was not written: {error}", file=sys.stderr)
+            tell(f"error: {program.result} was not written: {error}")
             return NO_RESULT
-        print(merged, flush=True)
+        tell(str(merged), sys.stdout)
         failed = [f"{s.benchmark} [{s.name}]" for s in merged.states if s.has_failed]
         for warning in merged.warnings:
-            print(f"warning: {warning}", file=sys.stderr)
+            tell(f"warning: {warning}")
         faults = [f"{program.name} failed in {some_of(failed)}"] if failed else []
         unexplained = (s for s in program.shards() if not (failed and s.reports_failed_state()))
         if others := [fault for shard in unexplained if (fault := shard.fault())]:
             faults.append(some_of(others))
         for fault in faults:
-            print(f"error: {fault}", file=sys.stderr)
+            tell(f"error: {fault}")
         return SOME_FAILED if faults else ALL_RAN
 
     def _check_finished(self, program: Program) -> None:

@@ -5,11 +5,11 @@ import math
 import os
 import shlex
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 
 from nvbench_like.errors import InputError
+from nvbench_like.screen import tell
 from nvbench_like.suite.shard import Program, Shard
 
 _SCRIPT_FILE = "task.sh"
@@ -83,7 +83,7 @@ class SlurmPool:
         script.write_bytes(os.fsencode(_script(program)))
         ours = [f"--job-name={job_name(program)}", f"--array={indices}", "--parsable"]
         job = _call("sbatch", *self._options, *ours, *_log_options(program), str(script)).strip()
-        print(f"{program.name}: Slurm job {job} has shard {indices}", file=sys.stderr)
+        tell(f"{program.name}: Slurm job {job} has shard {indices}")
 
     def active(self) -> dict[Shard, str]:
         """While the controller is away for some minutes, its last answer stands."""
@@ -110,7 +110,7 @@ class SlurmPool:
 
     def leave(self) -> None:
         if self._active:
-            print("Slurm's tasks go on; the same command takes them over", file=sys.stderr)
+            tell("Slurm's tasks go on; the same command takes them over")
         elif self._last_answer is not None:
             for program in self._programs.values():
                 (program.folder / _SCRIPT_FILE).unlink(missing_ok=True)

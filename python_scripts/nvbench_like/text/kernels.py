@@ -10,8 +10,9 @@ from msgspec.structs import asdict
 
 from nvbench_like.kernels.changes import CHANGES, Pair
 from nvbench_like.kernels.disassembly import instructions
+from nvbench_like.screen import screen_width, wrapped
 from nvbench_like.text.kernel_names import short_names
-from nvbench_like.text.layout import align, screen_width, wrapped
+from nvbench_like.text.layout import align
 from nvbench_like.text.phrases import printable
 from nvbench_like.words import counted
 

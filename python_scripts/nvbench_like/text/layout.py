@@ -1,24 +1,16 @@
-"""Fits sentences and tables to the terminal. What goes to a pipe or a file is never broken."""
+"""Fits tables to the terminal."""
 
-import os
-import re
-import shutil
-import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, TextIO
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from rich.cells import cell_len, chop_cells
+from rich.cells import chop_cells
 
-from nvbench_like.text.phrases import printable
+from nvbench_like.screen import UNLIMITED, text_width, wrapped
 
-UNLIMITED = 10**6
-_NARROWEST, _NARROWEST_COLUMN = 40, 8
+_NARROWEST_COLUMN = 8
 _WIDEST_PADDING = 100
 """One very long name must not pad every other line to its length."""
-_UNBROKEN = re.compile(
-    r"`[^`]*`|--rename .*| → | (?=time\b)|(?<=\d) (?=[num]?s\b|\w*/s\b|[KMGT]?i?B\b)"
-)
 
 
 class Item(NamedTuple):
@@ -28,43 +20,6 @@ class Item(NamedTuple):
     name: str
     figures: Sequence[str] = ()
     note: str = ""
-
-
-def screen_width(stream: TextIO | None = None) -> int:
-    """Of stdout by default. `COLUMNS` sets it for a pipe too."""
-    is_screen = (stream or sys.stdout).isatty() or "COLUMNS" in os.environ
-    return max(shutil.get_terminal_size().columns, _NARROWEST) if is_screen else UNLIMITED
-
-
-def tell(line: str, stream: TextIO | None = None) -> None:
-    """Prints a sentence, by default on stderr."""
-    stream = stream or sys.stderr
-    print(*wrapped(line, screen_width(stream)), sep="\n", file=stream, flush=True)
-
-
-def wrapped(line: str, width: int, label: str = "", hang: int = 2) -> list[str]:
-    """Later lines start under the first one's text, or else `hang` further in.
-
-    A path, a command in backticks, and a number with its unit stay whole.
-    """
-    line = printable(line)
-    if text_width(label + line) <= width:
-        return [label + line]
-    text = line.lstrip(" ")
-    label += " " * (len(line) - len(text))
-    lines = textwrap.wrap(
-        _UNBROKEN.sub(lambda found: found[0].replace(" ", "\0"), text),
-        max(width - (text_width(text) - len(text)), width // 2),
-        initial_indent=label,
-        subsequent_indent=" " * (len(label) + (0 if label.strip() else hang)),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    return [each.replace("\0", " ") for each in lines]
-
-
-def wrapped_all(lines: Iterable[str], width: int) -> list[str]:
-    return [part for line in lines for part in wrapped(line, width)]
 
 
 def align(
@@ -110,10 +65,6 @@ def item_lines(
         lines = beside(_whole(item.name, width, _pad(item.mark, indent, False)), text)
         notes = wrapped(item.note, width, " " * indent) if item.note else []
         yield [line.rstrip() for line in lines + notes]
-
-
-def text_width(cell: str) -> int:
-    return len(cell) if cell.isascii() else cell_len(cell)
 
 
 def _whole(name: str, width: int, label: str = "") -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from nvbench_like.results import metric_label
+from nvbench_like.screen import printable as printable
 from nvbench_like.text.units import format_speedup, format_value, summary_unit
 from nvbench_like.verdict.model import VERDICTS, Change, Comparison, Revision, Row, Shift
 from nvbench_like.words import counted
@@ -35,13 +36,6 @@ class Cells(NamedTuple):
 
 
 NUMERIC = ("baseline", "candidate", "change", "interval", "ratio")
-
-
-def printable(text: str) -> str:
-    """Spells out control characters, so that a name cannot move a cursor or end a line."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
 
 
 def format_change(change: float | None) -> str:

@@ -9,9 +9,10 @@ from itertools import groupby
 
 from rich.style import Style
 
+from nvbench_like.screen import UNLIMITED, wrapped, wrapped_all
 from nvbench_like.text import explanations, phrases
 from nvbench_like.text.digest import digest_of, folded_lines, geomean_line, rerun_line
-from nvbench_like.text.layout import UNLIMITED, Item, item_lines, wrapped, wrapped_all
+from nvbench_like.text.layout import Item, item_lines
 from nvbench_like.text.units import format_column
 from nvbench_like.verdict.model import Change, Comparison, Row
 

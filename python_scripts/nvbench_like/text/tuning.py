@@ -4,7 +4,7 @@ import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from nvbench_like.text.layout import screen_width, wrapped
+from nvbench_like.screen import screen_width, wrapped
 from nvbench_like.text.phrases import printable
 from nvbench_like.text.units import format_speedup, format_value
 from nvbench_like.tune.best import Best, Choice

@@ -43,8 +43,8 @@ def run(args: argparse.Namespace) -> int:
     from nvbench_like.repo.build import Build, refuse_fixed_program
     from nvbench_like.repo.checkout import kept_checkouts, kept_folder
     from nvbench_like.repo.git import Repository
+    from nvbench_like.screen import screen_width, wrapped_all
     from nvbench_like.text.bisection import bisection_lines
-    from nvbench_like.text.layout import screen_width, wrapped_all
 
     policy, say = judging_policy(args), narrator(args.quiet)
     repository, command = Repository.around(Path()), split_command(args.command)

@@ -10,7 +10,7 @@ from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.gate_options import percent
 from nvbench_like.cli.history_upkeep import add_upkeep_actions
 from nvbench_like.cli.outputs import check_writable, show
-from nvbench_like.text.layout import screen_width, tell
+from nvbench_like.screen import screen_width, tell
 from nvbench_like.verdict.thresholds import DEFAULT_PERCENT
 from nvbench_like.words import counted
 

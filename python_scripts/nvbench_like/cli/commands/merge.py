@@ -5,7 +5,7 @@ from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.cli.outputs import check_writable
-from nvbench_like.text.layout import tell
+from nvbench_like.screen import tell
 
 
 def add_parser(subparsers: Subparsers) -> None:

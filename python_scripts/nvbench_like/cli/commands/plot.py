@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     from nvbench_like.pages.images import plot_groups
     from nvbench_like.pages.inputs import read_selected
     from nvbench_like.pages.panels import Look
-    from nvbench_like.text.layout import tell
+    from nvbench_like.screen import tell
 
     runs = read_selected(args.files, args.selection or (), args.names)
     groups = groups_against(runs, args.baseline)

@@ -25,7 +25,7 @@ def add_parser(subparsers: Subparsers) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from nvbench_like.text.layout import tell
+    from nvbench_like.screen import tell
     from nvbench_like.verdict.compare import copied_runs
     from nvbench_like.verdict.matching import SuiteRun, match_reruns
     from nvbench_like.verdict.profile import learn_profile, write_profile

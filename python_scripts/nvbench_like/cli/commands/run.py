@@ -7,7 +7,7 @@ from pathlib import Path
 
 from nvbench_like.cli.commands import Subparsers
 from nvbench_like.errors import InputError
-from nvbench_like.text.layout import tell
+from nvbench_like.screen import tell
 
 MAX_SHARDS = 1000
 """Slurm's default limit on the indices of a job array."""

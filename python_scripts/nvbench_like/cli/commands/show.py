@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
     from nvbench_like.pages.baselines import groups_against
     from nvbench_like.pages.inputs import read_selected
     from nvbench_like.pages.sheets import check_columns
-    from nvbench_like.text.layout import UNLIMITED, screen_width
+    from nvbench_like.screen import UNLIMITED, screen_width
 
     runs = read_selected(args.files, args.selection or (), args.names)
     peaks = parse_peaks(args.peak, runs)

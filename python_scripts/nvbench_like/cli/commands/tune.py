@@ -19,7 +19,7 @@ from nvbench_like.cli.interleaving import positive_seconds
 from nvbench_like.cli.outputs import check_writable, show
 from nvbench_like.cli.tuning_options import add_tuning_options, names
 from nvbench_like.errors import InputError
-from nvbench_like.text.layout import tell
+from nvbench_like.screen import tell
 
 if TYPE_CHECKING:
     from nvbench_like.tune.found import Found
