@@ -139,7 +139,9 @@ def test_an_accepted_step_passes_and_the_next_one_fails(cli, slowed, which):
 
 
 def test_the_command_that_check_suggests_works_as_printed(cli, slowed):
-    suggested = cli("history", "check", "--db", slowed).out.partition("intended: nvbench-like")[2]
+    suggested = cli("history", "check", "--db", slowed).out.partition("intended:\n  nvbench-like")[
+        2
+    ]
     assert "New ones left: 0." in cli(*shlex.split(suggested)).out
 
 

@@ -107,10 +107,10 @@ def test_counters_are_larger_or_better(compare):
         more = [summary("bytes_per_second", rate), summary("nv/memory/peak", peak, hint="bytes")]
         return sweep([1e-3], summaries=more)
 
-    sides = side(3.896e9, 1000), side(6.695e9, 1420)
+    sides = side(3.896e9, 1000), side(6.696e9, 1420)
     assert "peak memory is 42% larger" in compare(*sides).out
     out = " ".join(compare(*sides, "--counter=*second", "--counter=*peak").out.split())
-    assert "better bytes_per_second 3.90 GB/s 6.70 GB/s +71.8%" in out and "▲ larger" in out
+    assert "better bytes_per_second 3.90 GB/s 6.70 GB/s +71.9%" in out and "▲ larger" in out
 
 
 def test_an_unsure_row_shows_its_worse_time(compare):
@@ -138,3 +138,17 @@ def test_charts_say_what_they_show(cli):
     assert "4 GB/s" in texts("b.svg") and any(t.startswith("T=F64 · ") for t in texts("b.svg"))
     cli("plot", file, "--scale", "log", "-o", "a.pdf")
     assert Path("a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_suggested_rename_sets_one_value_against_another(compare):
+    def side(name, time):
+        return document(benchmark("b", [state(time, {"Impl": name, "N": n}) for n in (1, 2)]))
+
+    sides = side("cublas", 1.0), side("mine", 2.0)
+    assert "--rename cublas=mine" in compare(*sides).err
+    assert compare(*sides, "--rename", "cublas=mine").report["counts"] == {"slower": 2}
+
+
+def test_an_empty_thresholds_file_gets_a_warning(compare):
+    Path("t.toml").write_text("# none yet\n")
+    assert "t.toml is empty" in compare(sweep([1]), sweep([1]), "--thresholds", "t.toml").err

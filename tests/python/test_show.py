@@ -44,7 +44,7 @@ def test_the_table(cli, result):
         "  [1] warning: batch: GPU throttled.",
         "",
         "A time is the typical one, ± its 95% interval.",
-        "3 states: 2 ok, 1 crashed",
+        "3 states: 2 ok, 1 crashed; geometric mean 158.8 us",
     ]
 
 

@@ -140,7 +140,7 @@ def test_the_gate_and_bisect(screen, project):
 def test_run_and_merge(screen, tmp_path, monkeypatch):
     monkeypatch.setenv("STAND_IN_GPUS", "A")
     assert "states" in screen("run", install(tmp_path / "bin" / LONG), "--out", "out")
-    assert "states" in screen("merge", f"out/{LONG}.json", "-o", "merged.json")
+    assert "8 ok" in screen("merge", f"out/{LONG}.json", "-o", "merged.json")
 
 
 def test_tune(screen):

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nvbench_like.errors import InputError
+from nvbench_like.screen import tell
 from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.selection import parse_selection
 from nvbench_like.verdict.thresholds import (
@@ -15,6 +16,7 @@ from nvbench_like.verdict.thresholds import (
     parse_percent,
     parse_rename,
     read_thresholds,
+    read_toml,
 )
 
 EXIT_CODES = (
@@ -142,6 +144,8 @@ def selection_policy(args: argparse.Namespace) -> Policy:
 
 def judging_policy(args: argparse.Namespace) -> Policy:
     thresholds = read_thresholds(args.thresholds) if args.thresholds else Thresholds()
+    if args.thresholds and args.thresholds.is_file() and not read_toml(args.thresholds):
+        tell(f"warning: {args.thresholds} is empty, so it sets no threshold")
     if args.threshold is not None:
         thresholds = replace(thresholds, threshold=args.threshold)
     return replace(

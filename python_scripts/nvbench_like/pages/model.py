@@ -175,6 +175,8 @@ class Sweep(View, kw_only=True):
     phases: Sequence[int]
     points: Sequence[Point]
     overlay: bool
+    rivals: int | None = None
+    """The axis that has the baseline. At first, colour tells only its values apart."""
 
 
 class Page(Struct):

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import geometric_mean
 
 from nvbench_like.explain.roofline import Peaks
 from nvbench_like.pages.figures import warning_text
@@ -20,6 +21,7 @@ from nvbench_like.text.layout import align
 from nvbench_like.text.markdown import escape
 from nvbench_like.text.phrases import printable
 from nvbench_like.text.roofline import ceiling_words, place_words
+from nvbench_like.text.units import format_value
 from nvbench_like.words import counted
 
 _FORMULA = re.compile(r"(?![+-][0-9.]+\Z)(\s*[=+\-@]|[\t\r])")
@@ -116,7 +118,10 @@ def _legend(groups: Sequence[Group]) -> Iterator[str]:
 def _tally(groups: Sequence[Group]) -> str:
     statuses = Counter(e.state.status.replace("_", " ") for g in groups for e in g.entries)
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.items())
-    return f"{counted(statuses.total(), 'state')}: {counts}"
+    firsts = (list(e.state.times.values())[:1] for group in groups for e in group.entries)
+    times = [time.value for own in firsts for time in own if time.value and 0 < time.value < 1e9]
+    mean = f"; geometric mean {format_value(geometric_mean(times))}" if len(times) > 1 else ""
+    return f"{counted(statuses.total(), 'state')}: {counts}{mean}"
 
 
 def _kernel_lines(group: Group, width: int) -> Iterator[str]:

@@ -7,6 +7,7 @@ from nvbench_like.pages.figures import Figure, Kind, finite
 from nvbench_like.pages.groups import Dimension, Group
 from nvbench_like.pages.model import Measure, Panel, Point, Reading, Sweep, SweepAxis
 from nvbench_like.results import Value, parse_metric
+from nvbench_like.results.tags import SPEEDUP
 
 _PANELS: dict[Kind, str] = {
     "time": "Time",
@@ -33,20 +34,25 @@ def sweep_of(group: Group, first_detail: int = 0) -> Sweep:
         for side, found in entry.figures.items()
         if found
     ]
-    by_kind = {
-        kind: [i for i, t in enumerate(tags) if figures[t][0].kind == kind] for kind in _PANELS
-    }
     return Sweep(
         title=group.name,
         note=", ".join(group.devices()),
         axes=axes,
         along=_best_axis(group.dimensions, axes),
         measures=[_measure(found) for found in figures.values()],
-        panels=[Panel(_PANELS[kind], found) for kind, found in by_kind.items() if found],
+        panels=_panels(figures),
         phases=_phases(tags),
         points=points,
+        rivals=group.baseline and group.baseline.position,
         overlay=any(entry.row for entry in group.entries),
     )
+
+
+def _panels(figures: Mapping[str, Sequence[Figure]]) -> list[Panel]:
+    measures: dict[str, list[int]] = {name: [] for name in ("Time", "Speed-up", *_PANELS.values())}
+    for index, (tag, (figure, *_)) in enumerate(figures.items()):
+        measures["Speed-up" if tag == SPEEDUP else _PANELS[figure.kind]].append(index)
+    return [Panel(name, found) for name, found in measures.items() if found]
 
 
 def measured_figures(group: Group) -> dict[str, list[Figure]]:

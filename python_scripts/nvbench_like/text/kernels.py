@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from nvbench_like.kernels.changes import CHANGES, Pair
 from nvbench_like.kernels.disassembly import instructions
-from nvbench_like.screen import screen_width, wrapped
+from nvbench_like.screen import UNLIMITED, screen_width, wrapped
 from nvbench_like.text.kernel_names import short_names
 from nvbench_like.text.layout import align
 from nvbench_like.text.phrases import printable
@@ -18,7 +18,7 @@ from nvbench_like.words import counted
 
 FORMAT = 1
 _COLUMNS = {"registers": "regs", "shared_memory": "shared", "stack": "stack", "code_size": "code"}
-_LONGEST_LINE, _NARROWEST_NAME = 120, 20
+_PIPED_LINE, _NARROWEST_NAME = 80, 20
 
 
 def kernel_lines(pairs: Sequence[Pair], is_comparison: bool, shows_same: bool) -> Iterator[str]:
@@ -64,7 +64,7 @@ def _table(pairs: Sequence[Pair], names: Sequence[str], is_comparison: bool) -> 
     figures = align(rows, [True] * len(_COLUMNS))
     marks = ["change", *(pair.change for pair in pairs)]
     marks = [f"{mark:9}" * is_comparison for mark in marks]
-    width = min(screen_width(), _LONGEST_LINE)
+    width = _PIPED_LINE if screen_width() == UNLIMITED else screen_width()
     short = short_names(names, max(_NARROWEST_NAME, width - 4 - len(marks[0]) - len(figures[0])))
     labels = ["kernel", *(short[pair.kernel.name] for pair in pairs)]
     header, *lines = align(list(zip(labels, figures, strict=True)), [False, True])

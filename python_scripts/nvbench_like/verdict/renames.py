@@ -21,13 +21,20 @@ def join_renamed(matches: Sequence[Match], rules: Sequence[str]) -> list[Match]:
     new = {match.place: match for match in matches if not match.baseline}
     files = {place.file for place in new}
     axes: defaultdict[str, set[str]] = defaultdict(set)
+    texts: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     for place in new:
+        for name, value in place.key.axis_values:
+            if isinstance(value, str):
+                texts[place.key.benchmark, name].add(value)
         axes[place.key.benchmark] |= dict(place.key.axis_values).keys()
     for match in (match for match in matches if not match.candidate):
         place, key = match.place, match.place.key
         benchmark = _renamed(match, key.benchmark, rules, axes)
         names = axes.get(benchmark, set()) - dict(key.axis_values).keys()
         values = {_renamed(match, name, rules, names): value for name, value in key.axis_values}
+        for name, value in values.items():
+            if isinstance(value, str):
+                values[name] = _renamed(match, value, rules, texts[benchmark, name])
         file = _renamed(match, place.file, rules, files)
         if match.renamed_by and len(values) == len(key.axis_values):
             renamed = key._replace(benchmark=benchmark, axis_values=tuple(sorted(values.items())))
@@ -133,7 +140,13 @@ def _axis_hints(name: str, old: Sequence[Match], new: Sequence[Match]) -> Iterat
             like = max(overlaps, key=lambda other: (overlaps[other], _likeness(axis, other)))
             flag = _flag(f"{axis}={like}")
             yield f"If the axis {axis} of {name} is now {like}, match them with {flag}"
-    elif (gone or added) and _pairs(old, new, ()) is None:
+    elif not (gone or added):
+        for axis in sorted(_axes(old)):
+            sides = [{value for m in side for _, value in _only(m, {axis})} for side in (old, new)]
+            was, now = (next(iter(side), None) if len(side) == 1 else None for side in sides)
+            if isinstance(was, str) and isinstance(now, str) and was != now:
+                yield f"To set {axis}={now} against {axis}={was}, give {_flag(f'{was}={now}')}"
+    elif _pairs(old, new, ()) is None:
         flag = _flag(_pin((new if added else old)[0], gone, added))
         yield (
             f"{name} {'gained' if added else 'lost'} the axis {', '.join(sorted(gone | added))}, "

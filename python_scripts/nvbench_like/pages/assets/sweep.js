@@ -24,7 +24,8 @@ function axisChoices(view, along) {
   const lineCount = (axes) => new Set(view.points.map((point) => pointName(view, point, axes))).size;
   const free = [];
   for (const axis of otherAxes(view, along).sort((a, b) => size(b) - size(a))) {
-    if (lineCount([...free, axis]) <= COMFORTABLE[view.axes[along].mark]) free.push(axis);
+    const mayVary = [undefined, along, axis].includes(view.rivals);
+    if (mayVary && lineCount([...free, axis]) <= COMFORTABLE[view.axes[along].mark]) free.push(axis);
     else fixed[axis] = view.points[0].at[axis];
   }
   return { along, fixed };
