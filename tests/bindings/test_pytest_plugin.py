@@ -216,8 +216,11 @@ def test_ab_against_needs_each_tree_to_import_its_own_code(suite, is_editable):
     suite.write("src/kernel.py", f"SECONDS, BROKEN = 2e-4, {0 if is_editable else 3}")
     suite.python.environment["XDG_CACHE_HOME"] = str(folder / ".git" / "cache")
     command = f"{PYTEST} -o pythonpath={folder / 'src' if is_editable else 'src'} tests"
-    run = suite.tool("ab", "--against=main", "--build=true", command, "--json=verdict.json")
+    run = suite.tool(
+        "ab", "--against=main", "--build=true", "--strict", command, "--json=verdict.json"
+    )
     if is_editable:
-        assert run.code != 0 and "Both sides import kernel" in run.out
+        assert run.code not in (0, 1) and "Both sides import kernel" in run.out
     else:
         assert (run.code, sorted(verdicts(suite))) == (1, ["failed", "same", "slower"]), run.out
+        assert "round 16" not in run.err, "a test that always fails was tried on and on"

@@ -87,9 +87,11 @@ class Session:
         runs = {side: self._measure(side, due, is_brief) for side in order}
         for side, run in runs.items():
             found = {(key, state.device): state for key, state in run.keyed_states()}
+            # A test that fails before it measures cannot tell its device.
+            tests = dict(run.keyed_states()) if self._sides[side].is_pytest else {}
             for match in due:
                 key = match.place.key if side else match.baseline_key or match.place.key
-                if state := found.get((key, _first(match, side).state.device)):
+                if state := found.get((key, _first(match, side).state.device)) or tests.get(key):
                     match.add(side, self.rounds, Measurement(run, state))
         self.rounds += 1
 
