@@ -179,6 +179,8 @@ def test_speedups_on_the_gpu_are_printed_and_saved(python, validate):
         assert "<td>&lt;b&gt;</td>" in page and "<b>" not in page and "bad lost" in page
         print(result)
         bench.save("out.json", {"race": result})
+        idle = bench.compare(plain, {"idle": lambda: None}, max_time=0)
+        assert any(w.startswith("idle: ") and "launches nothing" in w for w in idle.warnings)
         unsure = bench.Speedup(1.1, 0.9, 1.3)
         assert "cannot be told apart" in str(bench.Comparison("a", {}, {"b": unsure}, {}, (), None))
         """

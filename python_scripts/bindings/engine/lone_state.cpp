@@ -64,6 +64,7 @@ std::optional<std::string> sticky_error() try {
 void bind_lone_state(nb::module_& module) {
   nb::class_<warning>(module, "StateWarning")
       .def_ro("kind", &warning::kind)
+      .def_ro("metric", &warning::metric)
       .def_ro("message", &warning::message);
 
   nb::class_<timing>(module, "Time")

@@ -95,6 +95,7 @@ class BenchmarkHandle:
 
 class StateWarning:
     kind: str
+    metric: str
     message: str
 
 class Time:

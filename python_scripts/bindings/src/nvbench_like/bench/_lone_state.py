@@ -70,9 +70,13 @@ def _state_for(
 
 
 def advice_of(outcome: _engine.Outcome) -> tuple[str, ...]:
-    """The warnings. The engine's advice names flags, and a call has keywords."""
-    return tuple(
-        each.message.replace("--max-time", "max_time").replace("--timer cupti", 'timer="cupti"')
+    """The warnings, each after its candidate's name, with keywords where they name flags."""
+    texts = (
+        ": ".join(filter(None, [each.metric.partition("@")[2], each.message]))
         for each in outcome.warnings
         if each.kind != "hint"
+    )
+    return tuple(
+        text.replace("--max-time", "max_time").replace("--timer cupti", 'timer="cupti"')
+        for text in texts
     )
