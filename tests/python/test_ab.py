@@ -188,6 +188,10 @@ def test_a_stall_that_brief_rounds_end_before_is_found(ab):
     assert set(ab.verdicts.values()) == {"slower"}
 
 
+def test_a_mean_that_the_first_round_lacks_gets_full_rounds_later(ab):
+    assert ab({"void_in_rounds": [0]}, {"void_in_rounds": [1]}, "--strict") == 0
+
+
 def test_a_profile_is_learnt_from_full_rounds(ab, tmp_path):
     ab({}, {}, "--save-profile", tmp_path / "noise.json")
     assert {stand_in.value_of(call["args"], "--max-time") for call in ab.calls} == {"0.025"}

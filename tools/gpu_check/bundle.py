@@ -11,7 +11,7 @@ PYTEST = ("pytest", "iniconfig", "packaging", "pluggy", "pygments")
 WHEELS = (
     *("jinja2", "markupsafe", "msgspec", "pyelftools", "rich", "markdown-it-py", "mdurl"),
     *("tomli", "vl-convert-python", "nvidia-cuda-cuobjdump", "nvidia-cuda-nvdisasm"),
-    *("nanobind", "scikit-build-core", "pathspec", *PYTEST),
+    *("nanobind", "scikit-build-core", "pathspec", "exceptiongroup", "typing-extensions", *PYTEST),
 )
 """What the tools and the bindings need, but for numpy and scipy, which other libraries pin."""
 _HEADERS = {"fmt": "fmt", "nlohmann_json": "nlohmann"}  # The package, and its include folder.

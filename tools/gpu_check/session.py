@@ -58,7 +58,7 @@ class Run:
         return {state.name: state for state in self.states}[name]
 
     def failure(self, what: str) -> CannotRunError:
-        return CannotRunError(f"{what}: exit {self.code}\n\n```\n{self.output[-3000:]}\n```")
+        return CannotRunError(f"{what}: exit {self.code}\n\n````\n{self.output[-3000:]}\n````")
 
 
 def read_states(path: Path) -> list[State]:
@@ -96,7 +96,7 @@ class Session:
         """A failure shows how the run's output ended."""
         self.check(holds, claim)
         if not holds:
-            self.say(f"\n```\n{run.output[-3000:]}\n```\n")
+            self.say(f"\n````\n{run.output[-3000:]}\n````\n")
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         self.say()

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .workshop import NVCC, ROOT, SUBJECTS, Row, Workshop, met_if, run
 
 PEER_VERSION = "0.3.0"
-LIBRARY_BUDGET = 50
+LIBRARY_BUDGET = 22
 """In compilations of subjects/yardstick.cpp."""
 
 

@@ -67,6 +67,7 @@ class SequentialTest:
         self._is_guard = is_guard
         self._differences: list[Floats] = []
         self._fastest: list[Floats] = []
+        self._is_missing: list[Mask] = []
         self._typical: list[list[float | None]] = []
         """Each group's usual variance, of either kind of difference."""
         self.judgement = Judgement.undecided(len(threshold))
@@ -88,6 +89,7 @@ class SequentialTest:
         return 0 < self.rounds < LOOKS[0]
 
     def add_round(self, differences: Differences) -> None:
+        self._is_missing.append(np.isnan(differences.usual))
         counts = self.open
         if differences.is_brief:
             # It may end before a stall, so it cannot dispute a mean that moved in the full round.
@@ -125,7 +127,7 @@ class SequentialTest:
         seems_faster = (upper < 0) & (every.change <= -slow_bound(self._threshold))
         decided = np.isin(look.verdict, (SLOWER, FASTER)) | ((look.verdict == SAME) & ~seems_faster)
         slower_states = self._state[self.judgement.verdict == SLOWER]
-        has_dried_up = np.isnan(differences[-_ROUNDS_TO_FAIL:]).all(axis=0)
+        has_dried_up = np.all(self._is_missing[-_ROUNDS_TO_FAIL:], axis=0)
         ended = np.isin(self._state, slower_states) | has_dried_up | is_last
         # A mean is cleared on little evidence, so it is watched for as long as its state runs.
         running = self._state[self.open & ~decided & ~ended & ~self._is_guard]
