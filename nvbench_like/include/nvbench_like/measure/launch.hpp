@@ -43,9 +43,10 @@ using launcher_thunk = double (*)(void* launcher, const launch& first, std::int6
                                   region_timer& timer);
 
 /// Compiled with the launcher, so that a body of a nanosecond is inlined into the timed loop.
+/// Aligned, so that equal bodies lie alike in cache lines: that alone can be worth 7% of a loop.
 template <typename Launcher, bool TimesItself>
-double call_launcher(void* erased, const launch& first, std::int64_t calls,
-                     [[maybe_unused]] region_timer& timer) {
+[[gnu::aligned(64)]] double call_launcher(void* erased, const launch& first, std::int64_t calls,
+                                          [[maybe_unused]] region_timer& timer) {
   auto& launcher = *static_cast<Launcher*>(erased);
   const cuda_stream& stream = first.get_stream();
   const std::int64_t first_index = first.get_index();
