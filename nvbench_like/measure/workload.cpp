@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "nvbench_like/gpu/runtime.hpp"
+#include "nvbench_like/measure/gpu_probe.hpp"
 
 namespace nvbench::internal {
 
@@ -53,6 +54,9 @@ bool workload::attempt(const std::function<void()>& action) {
       throw;
     }
     failure = fmt::format("'{}' lost: {}", times.name, error.what());
+    if (exec.inputs.device) {
+      take_any_error(exec.inputs);  // Or the next one would be blamed for it.
+    }
   }
   return failure.empty();
 }

@@ -83,6 +83,19 @@ TEST_F(comparisons, a_wrong_candidate_loses_even_if_it_shares_the_output) {
   }
 }
 
+TEST_F(comparisons, a_losers_launch_error_is_not_blamed_on_another) {
+  gpu.kernel("find").is_refused();
+  const auto refused = [](launch& l) {
+    kernels::find(l);
+    throw std::runtime_error{"refused"};
+  };
+  const measured_state both = measure([&](state& s) {
+    s.exec(comparison{}.baseline("bad", refused).candidate("mine", kernels::sort));
+  });
+  EXPECT_EQ(both.reason, "'bad' lost: refused");
+  EXPECT_THAT(both.typical(cold + "@mine"), is_about(40e-6));
+}
+
 TEST_F(comparisons, mistakes_are_named) {
   const auto reason = [&](const std::function<comparison()>& make) {
     return measure([&](state& s) { s.exec(make()); }).reason;
