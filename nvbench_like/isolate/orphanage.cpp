@@ -6,7 +6,8 @@
 
 #include <algorithm>
 #include <csignal>
-#include <cstdio>
+#include <fstream>
+#include <iterator>
 #include <string>
 
 namespace nvbench::internal {
@@ -15,15 +16,8 @@ namespace {
 std::vector<pid_t> living_children() {
   while (waitpid(-1, nullptr, WNOHANG) > 0) {
   }
-  std::vector<pid_t> children;
-  const std::string path = "/proc/self/task/" + std::to_string(getpid()) + "/children";
-  if (std::FILE* list = std::fopen(path.c_str(), "re")) {
-    for (pid_t child = 0; std::fscanf(list, "%d", &child) == 1;) {
-      children.push_back(child);
-    }
-    std::fclose(list);
-  }
-  return children;
+  std::ifstream list{"/proc/self/task/" + std::to_string(getpid()) + "/children"};
+  return {std::istream_iterator<pid_t>{list}, std::istream_iterator<pid_t>{}};
 }
 
 }  // namespace
