@@ -1,0 +1,78 @@
+"""The manual stays short, its links lead somewhere, and its tables are the code's."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from markdown_it import MarkdownIt
+
+from flags_page import flags_page
+
+ROOT = Path(__file__).resolve().parents[2]
+MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+SOURCE_FOLDERS = ".github benches examples nvbench_like python_scripts schema scripts tests tools"
+SOURCE_SUFFIXES = {"", ".cpp", ".cu", ".cuh", ".hpp", ".json", ".md", ".py", ".sh", ".txt", ".yml"}
+SOURCES = [
+    path
+    for folder in SOURCE_FOLDERS.split()
+    for path in (ROOT / folder).rglob("*")
+    if path.is_file() and path.suffix in SOURCE_SUFFIXES
+]
+
+
+def text_of(path):
+    return path.read_text(encoding="utf-8", errors="replace")
+
+
+def links(page):
+    inline = [child for token in MarkdownIt().parse(text_of(page)) for child in token.children or ()]
+    targets = [token.attrs.get("href") or token.attrs.get("src") for token in inline]
+    return [target for target in targets if target and "://" not in target]
+
+
+def anchors(page):
+    """As GitHub spells them."""
+    tokens = MarkdownIt().parse(text_of(page))
+    titles = [tokens[n + 1].content for n, each in enumerate(tokens) if each.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def resolves(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors(target))
+
+
+def test_it_has_at_most_24000_words():
+    assert sum(len(text_of(page).split()) for page in MANUAL) <= 24_000
+
+
+def test_links_and_anchors_resolve():
+    pages = MANUAL + [path for path in SOURCES if path.name == "README.md"]
+    assert not [(p.name, link) for p in pages for link in links(p) if not resolves(p, link)]
+
+
+def test_the_readme_lists_every_page():
+    assert {f"docs/{page.name}" for page in MANUAL[1:]} <= set(links(MANUAL[0]))
+
+
+def test_pages_that_sources_cite_exist():
+    cited = {name for path in SOURCES for name in re.findall(r"docs/[\w-]+\.md", text_of(path))}
+    assert cited and not [name for name in cited if not (ROOT / name).exists()]
+
+
+def test_the_flags_page_is_current(build_folder):
+    wanted = flags_page(str(build_folder / "nvbench_like/nvbench-ctl"))
+    assert text_of(ROOT / "docs/flags.md") == wanted, "tools/flags_page.py regenerates it"
+
+
+@pytest.mark.parametrize(
+    ("section", "enforcer"),
+    [("The library", "test_layering.py"), ("The Python package", "test_python_layers.py")],
+)
+def test_the_layers_are_those_that_are_enforced(section, enforcer):
+    table = text_of(ROOT / "docs/architecture.md").split(f"## {section}\n")[1].split("\n## ")[0]
+    rows = re.findall(r"(?m)^\| `(\w+)` \|.*\|(.*)\|$", table)
+    enforced = runpy.run_path(ROOT / "tests/layering" / enforcer)["DIRECTLY_BELOW"]
+    assert {name: re.findall(r"\w+", below) for name, below in rows} == enforced
