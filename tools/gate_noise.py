@@ -1,6 +1,12 @@
 """Simulated suites of 200 states under six models of noise, for tools/simulate_gate.py.
 
-Times are logarithms of their ratio to the truth. docs/ci-gate.md describes the models.
+Times are logarithms of their ratio to the truth. States take 4 us to 4 ms on a 32 ns timer. Their
+samples are correlated, with about 0.5% noise; some have outliers, preempted calls or two modes.
+
+  Q, A, B  times shift from process to process by 0.03%, 0.3% and 1%
+  C        about 0.3% with heavy tails, five times that in a tenth of the states, and 0.5% of drift
+  D        as A, but a tenth of the states are 3% slower in a random 30% of processes
+  H        as A, on a host where neighbours slow a fifth of the readings by up to 60%
 """
 
 from dataclasses import dataclass

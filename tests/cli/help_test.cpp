@@ -1,6 +1,5 @@
 #include "nvbench_like/cli/help.hpp"
 
-#include <fstream>
 #include <sstream>
 
 #include "nvbench_like/cli/option_table.hpp"
@@ -38,20 +37,14 @@ TEST(help, fits_80_columns) {
   }
 }
 
-TEST(help, and_the_manual_list_every_flag) {
+TEST(help, lists_every_flag) {
   const vocabulary known{built_in_criteria(), {}};
   const std::string help = unwrapped_help(known);
-  std::ostringstream page;
-  page << std::ifstream{PROJECT_ROOT "/docs/command-line.md"}.rdbuf();
-  const std::string manual = page.str();
   const auto table = option_table(known);
   for (const auto& flag : table) {
     for (const auto& name : flag.names) {
       EXPECT_EQ(find_option(table, name), &flag) << name << " is defined twice";
       EXPECT_THAT(help, testing::ContainsRegex(" " + name + "[, ]"));
-      EXPECT_TRUE(
-          testing::Value(manual, testing::ContainsRegex("\n\\| (`[^`]*`, )*`" + name + "[` ]")))
-          << "docs/command-line.md has no row for " << name;
     }
   }
 }

@@ -26,7 +26,9 @@ def text_of(path):
 
 
 def links(page):
-    inline = [child for token in MarkdownIt().parse(text_of(page)) for child in token.children or ()]
+    inline = [
+        child for token in MarkdownIt().parse(text_of(page)) for child in token.children or ()
+    ]
     targets = [token.attrs.get("href") or token.attrs.get("src") for token in inline]
     return [target for target in targets if target and "://" not in target]
 

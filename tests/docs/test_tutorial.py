@@ -49,7 +49,7 @@ def shape(text):
     return " ".join(re.findall(r"\b[^\W\d]{3,}\b", text))
 
 
-def follow(folder, files, programs):
+def follow(folder, build_folder, files, programs):
     """Returns what the user saw, with `files` of this tree as the project and `programs` on PATH."""
     source, tools = folder / "source", folder / "bin"
     for name in files:
@@ -65,7 +65,9 @@ def follow(folder, files, programs):
         "PATH": f"{tools}:{Path(sys.executable).parent}:{os.environ['PATH']}",
         "GIT_CONFIG_GLOBAL": str(folder / "gitconfig"),
         "XDG_CACHE_HOME": str(folder / "cache"),
+        "LD_LIBRARY_PATH": str(build_folder / "tests/fake_cuda/cupti"),
         "TERM": "dumb",
+        "NO_COLOR": "1",
     }
     publish = "git init -q && git add -f . && git commit -qm Source"
     subprocess.run(publish, shell=True, cwd=source, env=env, check=True)
@@ -79,16 +81,18 @@ def follow(folder, files, programs):
 
 
 def check(seen):
+    """Leaves `seen` for `pytest -s`, from which the pages' output is taken."""
     print(seen)
-    shown = [body for _, language, body in BLOCKS if language == "text"]
-    assert shown
-    assert not [line for body in shown for line in body.splitlines() if shape(line) not in shape(seen)]
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    shown = "".join(re.findall(r"(?ms)^```text\n(.*?)^```", readme + PAGE)).splitlines()
+    assert shown and not [line for line in shown if shape(line) not in shape(seen)]
 
 
 def test_its_commands_give_its_output(build_folder, tmp_path):
     tests = build_folder / "tests"
     headers = ROOT / "nvbench_like/include", ROOT / "nvbench_like/compat", build_folder / "include"
-    nvcc = ["nvcc", "-std=c++17", "-cudart=none", "fill.cu", *(f"-I{each}" for each in headers)]
+    nvcc = ["nvcc", "-std=c++17", "-cudart=none", "-arch=compute_80", "fill.cu"]
+    nvcc += [f"-I{folder}" for folder in headers]
     nvcc += [f"-L{tests}", f"-L{tests}/fake_cuda", f"-Xlinker=-rpath={tests}:{tests}/fake_cuda"]
     nvcc += ["-lnvbench_main_on_fake", "-lnvbench_on_fake", "-lfake_cuda"]
     programs = {
@@ -96,7 +100,7 @@ def test_its_commands_give_its_output(build_folder, tmp_path):
         "python3": "#!/bin/sh\ninstall -D /dev/null .venv/bin/activate\n",
         "pip": "#!/bin/sh\n",
     }
-    check(follow(tmp_path, ["benches/minimal.cu"], programs))
+    check(follow(tmp_path, build_folder, ["benches/minimal.cu"], programs))
 
 
 @pytest.mark.nightly
@@ -104,7 +108,7 @@ def test_it_works_with_real_builds_and_a_real_install(build_folder, tmp_path, mo
     monkeypatch.delenv("PYTHONPATH", raising=False)
     files = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
     cmake = REAL_CMAKE.format(cmake=shutil.which("cmake"), fake=build_folder / "tests/fake_cuda")
-    check(follow(tmp_path, files, {"cmake": cmake}))
+    check(follow(tmp_path, build_folder, files, {"cmake": cmake}))
 
 
 def test_its_workflow_gives_the_action_its_inputs():
