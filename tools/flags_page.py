@@ -8,8 +8,8 @@ import sys
 
 _PAGE = """# Flags
 
-Generated from `--help` and `--help-axes` by `tools/flags_page.py`. [Command line](command-line.md) has
-the finer rules.
+Generated from `--help` and `--help-axes` by `tools/flags_page.py`. [Command line](command-line.md)
+has the finer rules.
 
 ```text
 {}```
@@ -20,13 +20,11 @@ the finer rules.
 {}```
 """
 
-
 def flags_page(executable: str) -> str:
     flags, axes = (
         subprocess.check_output([executable, flag], text=True) for flag in ("--help", "--help-axes")
     )
     return _PAGE.format(flags.replace(executable, "./bench"), axes)
-
 
 if __name__ == "__main__":
     print(flags_page(sys.argv[1]), end="")
