@@ -53,6 +53,7 @@ def test_judges_the_tree_as_it_stands_against_the_merge_base(against, project, t
     assert project.snapshot() == before
     assert str(kept(project)) in err and "nvbench-like clean" in err
     assert "with uncommitted edits" in out and "Warning" not in out
+    assert "--chdir" not in out.partition("Threshold")[0]
     assert [side["commit"] for side in against.report["commits"].values()] == [base, head]
     for text in out, reports["markdown"].read_text(), reports["junit"].read_text():
         assert f"{base[:12]} Start" in text and head[:12] in text

@@ -82,6 +82,8 @@ def _check_sides(args: argparse.Namespace) -> None:
 
 
 def judge(args: argparse.Namespace, baseline: str, candidate: str, policy: Policy) -> int:
+    from msgspec.structs import replace
+
     from nvbench_like.ab.interleave import Request, interleave
     from nvbench_like.verdict.profile import write_profile
 
@@ -97,14 +99,17 @@ def judge(args: argparse.Namespace, baseline: str, candidate: str, policy: Polic
     )
     with _progress(args.quiet) as progress:
         outcome = interleave(request, policy, progress)
-    write_outputs(args, outcome.comparison)
+    comparison = outcome.comparison
+    if args.against is not None:  # The commits tell the sides apart better than their checkouts do.
+        comparison = replace(comparison, sides=(args.baseline, args.baseline))
+    write_outputs(args, comparison)
     if args.save_profile:
         if outcome.profile is None:
             raise InputError(f"{args.save_profile} was not written: no state was measured twice")
         write_profile(args.save_profile, outcome.profile)
     if outcome.interrupted:
         raise KeyboardInterrupt
-    return outcome.comparison.exit_code
+    return comparison.exit_code
 
 
 @contextmanager
