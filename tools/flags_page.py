@@ -20,11 +20,13 @@ has the finer rules.
 {}```
 """
 
+
 def flags_page(executable: str) -> str:
     flags, axes = (
         subprocess.check_output([executable, flag], text=True) for flag in ("--help", "--help-axes")
     )
     return _PAGE.format(flags.replace(executable, "./bench"), axes)
+
 
 if __name__ == "__main__":
     print(flags_page(sys.argv[1]), end="")

@@ -30,6 +30,7 @@ exec {cmake} "${{@/=native/=90}}" -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared \\
   -DCMAKE_EXE_LINKER_FLAGS=-Wl,--no-as-needed,{fake}/libfake_cuda.so,-rpath,{fake}
 """
 
+
 def script():
     lines = ["set -e"]
     for name, language, body in BLOCKS:
@@ -42,9 +43,11 @@ def script():
                 lines.append(f"((code == {code})) || {{ echo {shlex.quote(line)} >&2; exit 1; }}")
     return "\n".join(lines)
 
+
 def shape(text):
     """The words, whatever the figures, the hashes and the line breaks."""
     return " ".join(re.findall(r"\b[^\W\d]{3,}\b", text))
+
 
 def follow(folder, build_folder, files, programs):
     """What the user sees, with `files` of this tree as the project and `programs` on PATH."""
@@ -76,12 +79,14 @@ def follow(folder, build_folder, files, programs):
     assert done.returncode == 0, done.stdout
     return done.stdout
 
+
 def check(seen):
     """Leaves `seen` for `pytest -s`, from which the pages' output is taken."""
     print(seen)
     readme = (ROOT / "README.md").read_text(encoding="utf-8")
     shown = "".join(re.findall(r"(?ms)^```text\n(.*?)^```", readme + PAGE)).splitlines()
     assert shown and not [line for line in shown if shape(line) not in shape(seen)]
+
 
 def test_its_commands_give_its_output(build_folder, tmp_path):
     tests = build_folder / "tests"
@@ -97,12 +102,14 @@ def test_its_commands_give_its_output(build_folder, tmp_path):
     }
     check(follow(tmp_path, build_folder, ["benches/minimal.cu"], programs))
 
+
 @pytest.mark.nightly
 def test_it_works_with_real_builds_and_a_real_install(build_folder, tmp_path, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     files = subprocess.check_output(["git", "ls-files"], cwd=ROOT, text=True).splitlines()
     cmake = REAL_CMAKE.format(cmake=shutil.which("cmake"), fake=build_folder / "tests/fake_cuda")
     check(follow(tmp_path, build_folder, files, {"cmake": cmake}))
+
 
 def test_its_workflow_gives_the_action_its_inputs():
     (workflow,) = (yaml.safe_load(body) for _, language, body in BLOCKS if language == "yaml")
