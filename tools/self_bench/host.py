@@ -87,8 +87,8 @@ def agreement_row(kind: str, sizes: Sequence[Sequence[Turn]]) -> Row:
         f"from {_their_time(sizes[0]):.1f} ns to {_their_time(sizes[-1]) / 1e6:.1f} ms",
         "host",
         f"{_difference(worst):+.1%}",
-        f"Google Benchmark {_their_time(worst):,.1f} ns, "
-        f"and {_their_wander(worst):.1%} from its own last turn",
+        f"Google Benchmark {_their_time(worst):,.1f} ns"
+        + f", and {_their_wander(worst):.1%} from its own last turn" * (len(worst) > 1),
         "within 5% or 0.1 ns",
         _agreement(worst),
     )

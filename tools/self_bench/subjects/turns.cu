@@ -9,9 +9,9 @@ auto sleeping(double seconds) {
   };
 }
 
-/// From 5 us to 1 ms.
+/// From 5 us to 250 us. The fake sleeps through long waits, and waking can look like stray work.
 void suite(nvbench::state& state) {
-  state.exec(sleeping(5e-6 * std::pow(200, static_cast<double>(state.get_int64("Step")) / 47)));
+  state.exec(sleeping(5e-6 * std::pow(50, static_cast<double>(state.get_int64("Step")) / 47)));
 }
 NVBENCH_BENCH(suite).add_int64_axis("Step", nvbench::range(0, 47));
 
