@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import nvbench_like
-from builders import BATCH, as_nvbench, benchmark, document, state, summary, sweep, write
+from builders import BATCH, COLD, as_nvbench, benchmark, document, state, summary, sweep, write
 from test_plot import texts
 
 TIMES = {"cub": (5.11, 6.75, 32.9), "mine": (3.14, 5.11, 36.7), "warp": (2.3, 6.73, 76.6)}
@@ -120,7 +120,10 @@ def test_an_unsure_row_shows_its_worse_time(compare):
 
 def test_changes_lead_and_the_rest_is_folded(compare):
     old = document(*(benchmark(n, [state(1, {"N": i}) for i in range(30)]) for n in ("gone", "b")))
-    judged = compare(old, sweep([1.0] * 29 + [1.718], "b"), "--md", "r.md")
+    new = sweep([1.0] * 29 + [1.718], "b")
+    assert "alone" not in compare(old, new).out, "without a build, as from pytest, it has no flags"
+    new["meta"]["nvbench_like"]["build"] = "abc"
+    judged = compare(old, new, "--md", "r.md")
     assert judged.out.count("N=") < 10 and "30 missing, in gone" in judged.out
     assert "Geometric mean of 30 states: +1.82%" in judged.out
     assert shlex.join(["bench", "-b", "b", "-a", "N=29"]) in judged.out
@@ -152,3 +155,23 @@ def test_the_suggested_rename_sets_one_value_against_another(compare):
 def test_an_empty_thresholds_file_gets_a_warning(compare):
     Path("t.toml").write_text("# none yet\n")
     assert "t.toml is empty" in compare(sweep([1]), sweep([1]), "--thresholds", "t.toml").err
+
+
+def test_the_candidates_of_a_state_stand_side_by_side(cli):
+    def race(n, speedup):
+        ends = {"": speedup, "/low": speedup - 0.01, "/high": speedup + 0.01}
+        more = [summary(f"nv/candidate/new/speedup/typical{end}", v) for end, v in ends.items()]
+        entry = state(1e-3, {"N": n}, summaries=more)
+        entry["times"] = [
+            {"metric": COLD, "candidate": "old", "typical": 1e-3},
+            {"metric": f"{COLD}@new", "candidate": "new", "typical": 1e-3 / speedup},
+        ]
+        return entry
+
+    file = write(Path("a.json"), document(benchmark("b", [race(1, 2.0), race(2, 0.5)])))
+    assert [" ".join(line.split()) for line in cli("show", file).out.splitlines()[1:5]] == [
+        "N old (baseline) new",
+        "1 1000 us 500 us* 2.00x faster",
+        "2 1000 us* 2000 us 2.00x slower",
+        "geomean ~",
+    ]

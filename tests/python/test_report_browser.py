@@ -275,7 +275,7 @@ def test_our_own_benchmark(visit, tmp_path):
     )
     page = visit("report", tmp_path / "a.json", "-o")
     expect(page.locator(".card").first).to_contain_text("Typical time, with its 95% interval")
-    assert "±" in column(page, page.locator("th").all_inner_texts().index("Speed-up"))[1]
+    assert "±" in column(page, page.locator("th").all_inner_texts().index("Speed-up over sort"))[1]
     assert click_through(page) >= 3
 
 
@@ -290,7 +290,7 @@ def test_a_timeline_and_a_roofline_are_drawn(visit, tmp_path):
     page = visit("report", test_explain.declaring(tmp_path, 40e9, 1e8), "--peak", "FLOP=80T", "-o")
     roofline = page.locator(".card", has=page.get_by_role("heading", name="Roofline"))
     expect(roofline.locator(".mark-symbol path, .mark-line path")).to_have_count(2)
-    expect(page.locator("main")).to_contain_text("compute-bound: 40.00 TFLOP/s is 50.0%")
+    expect(page.locator("main")).to_contain_text("compute-bound: 40.0 TFLOP/s is 50.0%")
 
 
 def test_a_grid_has_a_heat_map_in_its_report_and_in_best(visit, tmp_path):

@@ -20,13 +20,10 @@ _DROPPED = {"-q", "--quiet", "--resume", "--profile"}
 
 def profiler_commands(command: Sequence[str], meta: Meta, state: State) -> dict[str, str]:
     """`command` gave the state, and may start with a wrapper such as `env`."""
-    # What pytest or `bench.save` wrote has no build, and no program that takes our flags.
-    is_lone = meta.tool == "nvbench_like" and not meta.build
-    if not command or is_lone or meta.tool == "google_benchmark":
+    if not _takes_our_flags(command, meta):
         return {}
-    start = command.index(meta.argv[0]) + 1 if meta.argv and meta.argv[0] in command else 1
-    program = ["python", *command[:1]] if command[0].endswith(".py") else list(command[:start])
-    shared, own = _kept_flags(command[start:], state.benchmark)
+    program, arguments = _program(command, meta)
+    shared, own = _kept_flags(arguments, state.benchmark)
     words = [*program, *shared, "-d", str(state.device), "-b", state.benchmark, *own]
     words += [*_axis_flags(state), "--profile"]
     ncu, nsys = ["ncu", "--set", "full"], ["nsys", "profile"]
@@ -43,15 +40,27 @@ def profiler_commands(command: Sequence[str], meta: Meta, state: State) -> dict[
 
 def rerun_command(command: Sequence[str], meta: Meta, state: State) -> str:
     """Measures just this state; empty if the tool that `command` runs has other flags."""
-    if not command or meta.tool not in ("nvbench_like", "nvbench"):
+    if not _takes_our_flags(command, meta):
         return ""
-    start = command.index(meta.argv[0]) + 1 if meta.argv and meta.argv[0] in command else 1
-    program = ["python", *command[:1]] if command[0].endswith(".py") else list(command[:start])
-    shared, own = _kept_flags(command[start:], state.benchmark, _CHOOSING | _WRITING)
+    program, arguments = _program(command, meta)
+    shared, own = _kept_flags(arguments, state.benchmark, _CHOOSING | _WRITING)
     device = ["-d", str(state.device)] if state.device else []
     return shlex.join(
         [*program, *shared, *device, "-b", state.benchmark, *own, *_axis_flags(state)]
     )
+
+
+def _takes_our_flags(command: Sequence[str], meta: Meta) -> bool:
+    """What pytest or `bench.save` wrote has no build, and no program that takes them."""
+    is_ours = meta.tool == "nvbench_like" and bool(meta.build)
+    return bool(command) and (is_ours or meta.tool == "nvbench")
+
+
+def _program(command: Sequence[str], meta: Meta) -> tuple[list[str], Sequence[str]]:
+    """With any wrapper; and then its arguments."""
+    start = command.index(meta.argv[0]) + 1 if meta.argv and meta.argv[0] in command else 1
+    program = ["python", *command[:1]] if command[0].endswith(".py") else list(command[:start])
+    return program, command[start:]
 
 
 def _kept_flags(

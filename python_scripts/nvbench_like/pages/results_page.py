@@ -74,9 +74,9 @@ def comparison_page(comparison: Comparison) -> str:
         tones: dict[str, Tone] = {"Passed": "good", "Undecided": "doubt", "Failed": "bad"}
         verdicts = View(
             "Verdicts",
+            note="\n".join(map(": ".join, heading_facts(comparison))),
             messages=[
                 Message(headline(comparison), tones[comparison.outcome]),
-                Message("\n".join(map(": ".join, heading_facts(comparison)))),
                 *(Message(f"! {warning}", "doubt") for warning in comparison.warnings),
                 *(
                     Message("\n  ".join([f"{s.title}:", *s.lines]))

@@ -23,10 +23,14 @@ function changesCard({ title, points }) {
 
 function plainView(view) {
   const { messages = [], changes, pictures = [], trends = [], facts = [], table } = view;
+  const shown = messages.map(({ text, tone }) => message(text, tone));
+  // The conclusion and any warnings come first; then the changes, before the lesser remarks.
+  const isUrgent = (_, index) => !changes || messages[index].tone;
   return [
     heading(view),
-    messages.map(({ text, tone }) => message(text, tone)),
+    shown.filter(isUrgent),
     changes && changesCard(changes),
+    shown.filter((node, index) => !isUrgent(node, index)),
     el("div", { class: "cards" }, pictures.map(pictureCard), trends.map(trendCard), facts.map(factsCard)),
     table && tableCard(table),
   ];
