@@ -38,7 +38,7 @@ def traced(*kernels, gaps=0.0, clock=1.98e9, seconds=None, axes=None, **keys):
         timer="both",
         **{"timeline": ONE_SLICE} | keys,
     )
-    return builders.document(builders.benchmark("sort", [state]))
+    return builders.document(builders.benchmark("sort", [state]), build="0123")
 
 
 def lines_of(judged):
