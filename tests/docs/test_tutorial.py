@@ -13,7 +13,7 @@ import yaml
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
-BLOCKS = re.findall(r"(?ms)(?:as `([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", PAGE)
+BLOCKS = re.findall(r"(?ms)(?:as\s`([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", PAGE)
 GIT_SETTINGS = "[user]\nname = Test\nemail = test@example.com\n"
 
 # For the quick run. Each version of fill.cu is compiled once, against the library of this build.
@@ -36,7 +36,8 @@ def script():
     for name, language, body in BLOCKS:
         if name:
             lines.append(f"printf %s {shlex.quote(body)} | install -D -m 644 /dev/stdin {name}")
-        elif language == "sh":
+        elif language != "text":
+            assert language == "sh", f"the page names no file for {body}"
             for line in body.splitlines():
                 code = int(line.endswith("# exits 1"))
                 lines.append(f"code=0; eval {shlex.quote(line)} || code=$?")
