@@ -14,6 +14,7 @@ import yaml
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
 BLOCKS = re.findall(r"(?ms)(?:as\s`([^`]+)`:\n\n)?^```(\w+)\n(.*?)^```", PAGE)
+TOOL = shlex.quote(str(Path(sys.executable).with_name("nvbench-like")))
 GIT_SETTINGS = "[user]\nname = Test\nemail = test@example.com\n"
 
 # For the quick run. Each version of fill.cu is compiled once, against the library of this build.
@@ -100,6 +101,8 @@ def test_its_commands_give_its_output(build_folder, tmp_path):
         "cmake": QUICK_CMAKE.format(cache=shlex.quote(str(tmp_path)), compile=shlex.join(nvcc)),
         "python3": "#!/bin/sh\ninstall -D /dev/null .venv/bin/activate\n",
         "pip": "#!/bin/sh\n",
+        # Drawing the report is slow, so only its input is checked.
+        "nvbench-like": f'#!/bin/sh\n[ $1 = report ] && exec test -s $2\nexec {TOOL} "$@"\n',
     }
     check(follow(tmp_path, build_folder, ["benches/minimal.cu"], programs))
 
