@@ -64,8 +64,9 @@ double device_instruments::time_until_idle(cudaStream_t stream) {
   return stop.seconds_since(start);
 }
 
-double device_instruments::look_for_work(cudaStream_t stream) {
-  constexpr double least_margin = 3e-6;
+double device_instruments::look_for_work(cudaStream_t stream, double round_seconds) {
+  // The longer the host has waited, the colder its caches are for the first of the two readings.
+  const double least_margin = std::max(3e-6, 0.01 * round_seconds);
   const double first = time_until_idle(stream) - m_first_wait_extra;
   const double second = time_until_idle(stream);
   return (first - second) / std::max(least_margin, std::min(first, second) / 2);

@@ -31,7 +31,7 @@ public:
   const gpu_monitor& monitor();
   /// By how many margins of noise it takes longer for all GPUs to be idle than it does a moment
   /// later. `stream` must be idle, and then all of them are.
-  double look_for_work(cudaStream_t stream);
+  double look_for_work(cudaStream_t stream, double round_seconds);
 
   stream_hold hold;
   l2_flush flush;

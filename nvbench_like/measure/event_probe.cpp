@@ -56,7 +56,7 @@ void event_probe::watch_other_streams() {
   if (!work.exec.plan.watches_other_streams || !work.other_streams.is_due()) {
     return;
   }
-  work.other_streams.add_look(work.exec.instruments().look_for_work(stream()));
+  work.other_streams.add_look(work.exec.instruments().look_for_work(stream(), work.round_seconds));
   if (work.other_streams.has_found_work()) {
     work.times.warn("other_stream", time_kind::cold,
                     "Work was still running on another stream or GPU when the timed stream had "

@@ -31,7 +31,7 @@ void read_line(std::vector<uint64_t>& ids, std::size_t number, std::string_view 
   if (line.substr(0, byte_order_mark.size()) == byte_order_mark) {
     line.remove_prefix(byte_order_mark.size());
   }
-  line = trim_spaces(line);
+  line = trim_spaces(line.substr(0, line.find('#')));
   if (line.empty()) {
     return;
   }

@@ -126,7 +126,8 @@ TEST_F(states_file, selects_in_the_plans_order) {
 
 TEST_F(states_file, is_refused_with_the_cause) {
   EXPECT_REFUSED(plan(), wanted.states_file + ": the file cannot be read: No such file");
-  EXPECT_REFUSED(plan_from("\n \r\n"), "lists no state");
+  EXPECT_REFUSED(plan_from("\n \r\n# a comment\n"), "lists no state");
+  EXPECT_EQ(plan_from(hex[0] + "  # why\n").jobs.size(), 1U);
   EXPECT_REFUSED(plan_from(hex[0] + "\n0123456789ABCDEF\n"),
                  "no state 0123456789abcdef (1 of the 2");
   EXPECT_REFUSED(plan_from(hex[0] + "\nN=1\n"), "line 2 is 'N=1', not a state id");

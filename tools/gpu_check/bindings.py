@@ -67,14 +67,17 @@ def check_comparison(session: Session, script: Path) -> None:
     )
 
 
-def _relay_checks(session: Session, name: str) -> None:
+def _relay_checks(session: Session, name: str, count: int) -> None:
     run = _run_script(session, session.root / "tests/gpu" / name)
     for line in run.output.splitlines():
         if line.startswith(("PASS ", "FAIL ")):
             session.check(line.startswith("PASS "), line[5:])
         else:
             session.say(line)
-    session.check(run.code == 0, f"{name} ran to its end: exit {run.code}")
+    made = sum(line.startswith(("PASS ", "FAIL ")) for line in run.output.splitlines())
+    session.check(
+        run.code == 0 and made == count, f"{name} made {made} of {count} checks: exit {run.code}"
+    )
 
 
 def check_suite(session: Session, suite: Path) -> None:
@@ -110,7 +113,7 @@ def python(session: Session) -> None:
         check_example(session, session.root / "benches/python" / f"{name}.py")
     check_comparison(session, session.root / "benches/python/torch_compare.py")
     check_comparison(session, session.root / "benches/python/numpy_compare.py")
-    _relay_checks(session, "known_lengths.py")
-    _relay_checks(session, "triton_adapter.py")
+    _relay_checks(session, "known_lengths.py", 8)
+    _relay_checks(session, "triton_adapter.py", 6)
     check_suite(session, session.root / "tests/gpu/fixture_suite.py")
     _check_fault(session)
