@@ -26,7 +26,8 @@ class History:
     def compare(self, content, *flags):
         file = builders.write(self.db.with_name("new.json"), content)
         code, out, self.err = self.cli("compare", file, "--history", self.db, "--json", "-", *flags)
-        self.states = {s["state"]: s for s in json.loads(out)["states"]} if out else {}
+        self.report = json.loads(out or "{}")
+        self.states = {s["state"]: s for s in self.report.get("states", ())}
         return code
 
     def check(self):
@@ -170,3 +171,40 @@ def test_runs_that_were_stored_without_their_processor_still_serve(history):
     assert len({digest_of(rows_of(parse_run(c, Path("r")))) for c in (bare, described)}) == 1
     history.add(*(google(google_row("k", 200 + n)) for n in range(5)))
     assert history.compare(google(google_row("k", 400), num_cpus=4)) == 1
+
+
+def test_a_first_run_on_another_processor_is_undecided(history):
+    history.add(*(google(google_row("k", 100 + n), num_cpus=4) for n in range(5)))
+    elsewhere = google(google_row("k", 200), num_cpus=64)
+    assert (history.compare(elsewhere, "--strict"), history.compare(elsewhere)) == (3, 0)
+    assert (history.report["outcome"], history.states["k"]["verdict"]) == ("undecided", "unsure")
+    assert "the processor or build type differs" in history.report["warnings"][0]
+
+
+def test_a_state_that_is_measured_in_another_way_is_not_new(history):
+    history.add(*(with_second("ok", n) for n in range(5)))
+    states = [builders.state(1.0002, {"N": 0}), builders.state(9, {"N": 1}, cache="warm")]
+    states.append(builders.state(1, {"N": 2}))
+    assert history.compare(builders.document(builders.benchmark("copy", states)), "--strict") == 3
+    assert "cold in the history, warm in" in history.states["Device=0 N=1"]["note"]
+    assert history.states["Device=0 N=2"]["verdict"] == "new"
+
+
+def loaded(seconds, elements=1000, megahertz=1900):
+    rate = builders.summary("nv/cold/bw/item_rate", elements / seconds)
+    clock = builders.summary("nv/cold/sm_clock_rate/mean", megahertz * 1e6)
+    return sweep([seconds], summaries=[rate, clock])
+
+
+def test_other_work_and_another_clock_are_named(history):
+    history.add(*(loaded(1 + n / 1e4) for n in range(8)))
+    assert history.compare(loaded(0.5, elements=250), "--strict") == 3
+    assert "from 1,000 to 250 elements" in history.states["Device=0 N=0"]["note"]
+    assert history.compare(loaded(1.25, megahertz=1520)) == 1
+    assert "1,900 MHz in the baseline, 1,520 MHz" in history.report["warnings"][0]
+
+
+def test_another_version_of_google_benchmark_is_named(history):
+    history.add(*(google(google_row("k", 100 + n), library_version="v1.8.0") for n in range(5)))
+    history.compare(google(google_row("k", 102.5), library_version="v1.9.1"))
+    assert "v1.8.0 in the baseline, v1.9.1" in history.report["warnings"][0]

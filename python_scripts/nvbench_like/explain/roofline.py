@@ -78,7 +78,7 @@ def place_of(run: Run, state: State, peaks: Peaks) -> Place | None:
     counters = tags.declared_counters(state)
     name = next((n for key in (*peaks, _FLOP) for n in counters if _key(n) == key != BYTES), "")
     seconds = state.times[state.headline].value if state.headline else None
-    moved = tags.declared_work(state).get("bytes") or next(
+    moved = tags.load(state).bytes or next(
         (amount for each, amount in counters.items() if _key(each) == BYTES), 0
     )
     if not (name or (moved and BYTES in peaks)) or not 1e-15 < (seconds or 0) < 1e15 or not seconds:

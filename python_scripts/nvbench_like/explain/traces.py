@@ -49,7 +49,7 @@ def findings(before: State, after: State) -> list[Finding]:
 
 
 def clock_findings(before: State, after: State, seconds: float = 0) -> list[Finding]:
-    old, new = tags.sm_clock(before), tags.sm_clock(after)
+    old, new = tags.load(before).sm_clock, tags.load(after).sm_clock
     if not (old and new and abs(new / old - 1) >= _LEAST_CHANGE):
         return []
     difference = Difference("clock", old, new)

@@ -16,7 +16,7 @@ from nvbench_like.history.origin import (
     resolve_branch,
     resolve_commit,
 )
-from nvbench_like.history.rows import TIME_COLUMNS, SeriesKey, digest_of, has_times, rows_of
+from nvbench_like.history.rows import NUMBER_COLUMNS, SeriesKey, digest_of, has_times, rows_of
 from nvbench_like.repo.git import Commit
 from nvbench_like.results import Run
 
@@ -24,8 +24,8 @@ _KEY = ", ".join(SeriesKey._fields)
 _KEY_MARKS = ", ".join("?" for _ in SeriesKey._fields)
 _INSERT_SERIES = f"INSERT OR IGNORE INTO series ({_KEY}, state) VALUES ({_KEY_MARKS}, ?)"
 _INSERT_MEASUREMENT = f"""
-    INSERT INTO measurements (run_id, series_id, device_id, status, {", ".join(TIME_COLUMNS)})
-    SELECT ?, id, ?, ?, {", ".join("?" for _ in TIME_COLUMNS)}
+    INSERT INTO measurements (run_id, series_id, device_id, status, {", ".join(NUMBER_COLUMNS)})
+    SELECT ?, id, ?, ?, {", ".join("?" for _ in NUMBER_COLUMNS)}
     FROM series WHERE ({_KEY}) = ({_KEY_MARKS})"""
 
 
@@ -67,11 +67,11 @@ def _add(db: sqlite3.Connection, run: Run, commit: Commit, branch: str, root: Pa
         commit,
     )
     meta, digest = run.meta, digest_of(rows)
-    origin = meta.executable, meta.tool, meta.method, meta.cpu, command_of(meta, root)
+    origin = meta.executable, meta.tool, meta.version, meta.method, meta.cpu, command_of(meta, root)
     inserted = db.execute(
         """INSERT OR IGNORE INTO runs
-           (branch, commit_id, digest, executable, tool, method, cpu, command)
-           VALUES (?, (SELECT id FROM commits WHERE name = ?), ?, ?, ?, ?, ?, ?)""",
+           (branch, commit_id, digest, executable, tool, version, method, cpu, command)
+           VALUES (?, (SELECT id FROM commits WHERE name = ?), ?, ?, ?, ?, ?, ?, ?)""",
         (branch, commit.name, digest, *origin),
     )
     if inserted.rowcount:

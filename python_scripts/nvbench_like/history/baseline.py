@@ -12,6 +12,8 @@ from nvbench_like.history.database import transaction
 from nvbench_like.history.namesakes import namesakes_among, stored_namesakes
 from nvbench_like.history.rows import (
     HOST,
+    HOST_ID,
+    NUMBER_COLUMNS,
     PARTLY_FAILED,
     TIME_COLUMNS,
     VOID,
@@ -24,8 +26,9 @@ from nvbench_like.history.rows import (
 from nvbench_like.history.steps import DEFAULT_THRESHOLD, has_lasted, last_jump
 from nvbench_like.history.stored import Stored, suite_run_of
 from nvbench_like.history.trends import timelines_in
+from nvbench_like.history.unlike import stored_otherwise
 from nvbench_like.repo.git import ask_git
-from nvbench_like.results import FAILURES, Meta, Run, Time
+from nvbench_like.results import FAILURES, Load, Meta, Run, Time
 from nvbench_like.verdict.matching import SuiteRun
 
 MAX_RUNS = 20
@@ -64,7 +67,12 @@ def earlier_runs(
                 db, branch, [c for c in commits if c in older], wanted
             ):
                 newest_first.append((commit, [state for state in states if state.key in lacking]))
-        if not newest_first:
+        found = {state.key for _, states in newest_first for state in states}
+        unlike = stored_otherwise(
+            db, {k: file for k, file in wanted.files.items() if k not in found}
+        )
+        # A pool of hosted machines brings a new processor unasked, which must not fail the job.
+        if not newest_first and all(state.device_id != HOST_ID for state in unlike):
             on_branch = f" on branch {branch!r}" if branch else ""
             raise InputError(
                 f"{path}: no earlier run{on_branch} has one of these states on the same model of "
@@ -72,10 +80,14 @@ def earlier_runs(
             )
         position = {commit: index for index, commit in enumerate(commits)}
         since = _last_changes(db, branch, position)
-    return [
-        suite_run_of(Path(f"{path}@{commits[commit]}"), states, by_file)
+    apart = {state.key.of_any_way() for state in unlike}
+    runs = [
+        (Path(f"{path}@{commits[commit]}"), kept)
         for commit, states in _still_current(newest_first, position, since, wanted)
-    ][::-1]
+        if (kept := [s for s in states if s.key in wanted.files or s.key.of_any_way() not in apart])
+    ] or [(path, [])]
+    runs[0][1].extend(unlike)
+    return [suite_run_of(name, states, by_file) for name, states in reversed(runs)]
 
 
 def _wanted(db: sqlite3.Connection, candidates: Sequence[SuiteRun], by_file: bool) -> _Wanted:
@@ -157,23 +169,26 @@ def _commits_before(
 def _states_at(
     db: sqlite3.Connection, branch: str, commit: int, wanted: _Wanted
 ) -> Iterator[Stored]:
-    query = """SELECT id, executable, tool, method, cpu FROM runs
+    query = """SELECT id, executable, tool, version, method, cpu FROM runs
                WHERE branch = ? AND commit_id = ? ORDER BY id"""
-    columns = ", ".join([*TIME_COLUMNS, *SeriesKey._fields])
-    for run_id, executable, tool, method, cpu in db.execute(query, (branch, commit)).fetchall():
-        meta = Meta(tool, method=method, cpu=cpu)
+    columns = ", ".join([*NUMBER_COLUMNS, *SeriesKey._fields])
+    runs = db.execute(query, (branch, commit)).fetchall()
+    for run_id, executable, tool, version, method, cpu in runs:
+        meta = Meta(tool, version=version, method=method, cpu=cpu)
         states: dict[tuple[SeriesKey, int], Stored] = {}
         for series_id, name, device_id, status, *rest in db.execute(
             f"""SELECT id, state, device_id, status, {columns}
                 FROM measurements JOIN series ON series_id = id WHERE run_id = ?""",
             (run_id,),
         ):
-            time, series = Time(*rest[: len(TIME_COLUMNS)]), SeriesKey(*rest[len(TIME_COLUMNS) :])
+            numbers, series = rest[: len(NUMBER_COLUMNS)], SeriesKey(*rest[len(NUMBER_COLUMNS) :])
+            time, load = Time(*numbers[: len(TIME_COLUMNS)]), Load(*numbers[len(TIME_COLUMNS) :])
             key = series.of_any_time().owned_by(executable, wanted.namesakes)
             if key.device == HOST and not method:
                 key = key._replace(device=wanted.host)
             is_flawed = status in (VOID, PARTLY_FAILED)
-            state = Stored(key, name, device_id, "ok" if is_flawed else status, {}, {}, [], meta)
+            outcome = "ok" if is_flawed else status
+            state = Stored(key, name, device_id, outcome, {}, {}, [], meta, load)
             state = states.setdefault((key, device_id), state)
             state.series_ids.append(series_id)
             if series.metric:

@@ -56,6 +56,11 @@ MIGRATIONS: list[list[str]] = [
         "ALTER TABLE commits ADD COLUMN subject TEXT NOT NULL DEFAULT ''",
         # From the repository's root, for `bisect`.
         "ALTER TABLE runs ADD COLUMN command TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE runs ADD COLUMN version TEXT NOT NULL DEFAULT ''",
+        # The declared work of one launch, and hertz.
+        "ALTER TABLE measurements ADD COLUMN elements REAL",
+        "ALTER TABLE measurements ADD COLUMN bytes REAL",
+        "ALTER TABLE measurements ADD COLUMN sm_clock REAL",
     ],
 ]
 """Entry N takes a file from version N to N + 1. Append; never edit a released entry."""

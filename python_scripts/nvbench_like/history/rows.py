@@ -5,7 +5,7 @@ import json
 from collections.abc import Container, Iterable, Iterator
 from typing import NamedTuple
 
-from nvbench_like.results import CPU, SUSTAINED, Run, State, Time, metric_prefix
+from nvbench_like.results import CPU, SUSTAINED, Load, Run, State, Time, metric_prefix, tags
 
 HOST_ID = -1
 HOST = "host"
@@ -14,6 +14,7 @@ VOID, PARTLY_FAILED = "void", "partly_failed"
 TIME_IS_USABLE = f"status != '{VOID}' AND coalesce(typical, mean) BETWEEN 1e-30 AND 1e30"
 TIME_COLUMNS = ("mean", "typical", "low", "high", "noise", "count")
 """The fields of `Time`, as columns of `measurements`."""
+NUMBER_COLUMNS = (*TIME_COLUMNS, *Load._fields)
 
 
 class SeriesKey(NamedTuple):
@@ -39,6 +40,10 @@ class SeriesKey(NamedTuple):
         """The key that all times of this state share."""
         return self._replace(metric="", estimate="")
 
+    def of_any_way(self) -> tuple[str, str, int]:
+        """What is left of the state without its device and the way it was measured."""
+        return self.benchmark, self.axis_values, self.repeat
+
 
 class Row(NamedTuple):
     series: SeriesKey
@@ -46,12 +51,13 @@ class Row(NamedTuple):
     """The state's name without its device."""
     measurement: tuple[object, ...]
     """`device_id`, `status` and `TIME_COLUMNS`."""
-    flaw: str = ""
+    flaw: str
+    load: Load
 
     @property
     def stored(self) -> tuple[object, ...]:
         device_id, status, *numbers = self.measurement
-        return device_id, self.flaw or status, *numbers
+        return device_id, self.flaw or status, *numbers, *self.load
 
 
 def rows_of(run: Run) -> Iterator[Row]:
@@ -67,7 +73,8 @@ def rows_of(run: Run) -> Iterator[Row]:
                 *identity, *way, metric, "mean" if time.typical is None else "typical"
             )
             numbers = (getattr(time, column) for column in TIME_COLUMNS)
-            yield Row(series, name, (device_id, state.status, *numbers), _flaw(state, metric))
+            measurement = device_id, state.status, *numbers
+            yield Row(series, name, measurement, _flaw(state, metric), tags.load(state))
 
 
 def host_name(run: Run) -> str:
@@ -95,7 +102,7 @@ def digest_of(rows: Iterable[Row]) -> str:
     """
     covered = [
         (series if series.method else series._replace(device=HOST), state, measurement)
-        for series, state, measurement, _ in rows
+        for series, state, measurement, *_ in rows
         if _is_in_digest(series.metric)
     ]
     return hashlib.sha256(json.dumps(covered).encode()).hexdigest()

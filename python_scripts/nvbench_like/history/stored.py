@@ -12,7 +12,17 @@ from nvbench_like.history.rows import (
     VOID,
     SeriesKey,
 )
-from nvbench_like.results import Benchmark, Device, Meta, Run, State, StateWarning, Status, Time
+from nvbench_like.results import (
+    Benchmark,
+    Device,
+    Load,
+    Meta,
+    Run,
+    State,
+    StateWarning,
+    Status,
+    Time,
+)
 from nvbench_like.results.metrics import LABELS
 from nvbench_like.verdict.matching import SuiteRun
 
@@ -29,8 +39,10 @@ class Stored(NamedTuple):
     times: dict[str, Time]
     series_ids: list[int]
     meta: Meta
+    load: Load | None = None
     file: str = ""
     """The candidate's file that it belongs with, if folders are compared."""
+    reason: str = ""
 
 
 def suite_run_of(path: Path, stored: Sequence[Stored], by_file: bool) -> SuiteRun:
@@ -68,6 +80,8 @@ def _state(stored: Stored, device: int | None) -> State:
         device=device,
         axis_values=axis_values,
         status=stored.status,
+        reason=stored.reason,
+        load=stored.load,
         times=headline_first | stored.times,
         warnings=[
             StateWarning("other_stream", m) for m, flaw in stored.flaws.items() if flaw == VOID

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from nvbench_like.errors import InputError
 from nvbench_like.history.commits import branches_of, commits_of, find_commit
 from nvbench_like.history.database import connect, transaction, when_free
-from nvbench_like.history.rows import TIME_COLUMNS, SeriesKey
+from nvbench_like.history.rows import NUMBER_COLUMNS, SeriesKey
 
 EXPORTED = (
     *("run", "branch", "commit", "commit_time", "subject", "executable", "state"),
     *(name for name in SeriesKey._fields if name != "executable"),
-    *("device_id", "status", *TIME_COLUMNS),
+    *("device_id", "status", *NUMBER_COLUMNS),
 )
 
 

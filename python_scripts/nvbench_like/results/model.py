@@ -59,6 +59,14 @@ class Summary(Struct, frozen=True, gc=False):
         return None if self.value is None or isinstance(self.value, str) else float(self.value)
 
 
+class Load(NamedTuple):
+    """The work that a benchmark declared for one launch, and the hertz at which it was done."""
+
+    elements: float | None = None
+    bytes: float | None = None
+    sm_clock: float | None = None
+
+
 class StateWarning(Struct, frozen=True):
     kind: str = ""
     metric: str = ""
@@ -129,6 +137,8 @@ class State(Struct, frozen=True):
     stopping_criterion: str = ""
     repetitions: Sequence[Status] = ()
     """Only if some of Google Benchmark's repetitions have a time and some do not."""
+    load: Load | None = None
+    """Only from a history, which keeps no summaries. Ask `tags.load`."""
 
     @property
     def headline(self) -> str | None:

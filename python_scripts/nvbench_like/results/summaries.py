@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct
 from msgspec.structs import replace
 
-from nvbench_like.results.model import Summary, Value
+from nvbench_like.results.model import Load, Summary, Value
 
 _KEPT_LAYOUTS = 256
 
@@ -62,7 +62,7 @@ _unpack = lru_cache(maxsize=16)(marshal.loads)
 class Summaries(Mapping[str, Summary]):
     """The first summary of each tag. Each is built when it is asked for."""
 
-    __slots__ = ("_layout", "_values", "work_and_clock")
+    __slots__ = ("_layout", "_values", "load")
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         """Takes the values out of `entries`."""
@@ -79,7 +79,7 @@ class Summaries(Mapping[str, Summary]):
                 _recent.clear()
             layout = _recent[tags] = _Layout(entries)
         self._layout = layout
-        self.work_and_clock: tuple[Mapping[str, float], float | None] | None = None
+        self.load: Load | None = None
         """Kept here by `tags`."""
 
     @property

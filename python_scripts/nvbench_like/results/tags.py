@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from nvbench_like.results.metrics import COLD, HOST
-from nvbench_like.results.model import State, Summary, Value
+from nvbench_like.results.model import Load, State, Summary, Value
 from nvbench_like.results.summaries import Summaries
 
 SPEEDUP = "nv/speedup/typical"
@@ -84,24 +84,18 @@ def short_rates(state: State) -> Iterator[tuple[str, float]]:
                 yield name, rate * (seconds / shown if seconds and shown else 1)
 
 
-def declared_work(state: State) -> Mapping[str, float]:
-    """The `elements`, then the `bytes`, that the benchmark declared for one launch."""
-    return _work_and_clock(state)[0]
-
-
-def sm_clock(state: State) -> float | None:
-    """In hertz, while the state was measured."""
-    return _work_and_clock(state)[1]
-
-
-def _work_and_clock(state: State) -> tuple[Mapping[str, float], float | None]:
-    """A comparison asks for both several times, and unpacking summaries is much of its cost."""
+def load(state: State) -> Load:
+    """A comparison asks several times, and unpacking summaries is much of its cost."""
     summaries = state.summaries
     if type(summaries) is not Summaries:
-        return _work(state), _clock(state)
-    if summaries.work_and_clock is None:
-        summaries.work_and_clock = _work(state), _clock(state)
-    return summaries.work_and_clock
+        return state.load or _load(state)
+    if summaries.load is None:
+        summaries.load = _load(state)
+    return summaries.load
+
+
+def _load(state: State) -> Load:
+    return Load(**_work(state), sm_clock=_clock(state))
 
 
 def _work(state: State) -> dict[str, float]:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from nvbench_like.errors import InputError
 from nvbench_like.verdict import tables
 from nvbench_like.verdict.changes import describe_changes, fraction
-from nvbench_like.verdict.conditions import doubts, unlike_conditions
+from nvbench_like.verdict.conditions import doubts, unlike_conditions, unlike_history
 from nvbench_like.verdict.judgement import (
     BLATANT,
     SLOWER,
@@ -46,11 +46,13 @@ def compare_runs(
 ) -> Comparison:
     matches = match_states(baseline, candidate, policy)
     series = collect_series(matches, policy)
-    require_overlap(matches, series, describe(baseline, candidate))
-    known = (profile or Profile()).variances(series)
     is_history = baseline[0].is_stored
+    unlike = unlike_history(matches) if is_history else []
+    if series or not unlike:
+        require_overlap(matches, series, describe(baseline, candidate))
+    known = (profile or Profile()).variances(series)
     judgement, shifts = judge_series(series, known, is_history)
-    warnings = doubts(matches, series, policy)
+    warnings = unlike + doubts(matches, series, policy)
     warnings += copied_runs(baseline) + copied_runs(candidate)
     if _contents(baseline) == _contents(candidate):
         warnings.append("Both sides hold the very same measurements. Is one a copy of the other?")

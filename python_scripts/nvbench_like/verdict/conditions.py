@@ -41,6 +41,15 @@ def _clock_warning(matches: Sequence[Match]) -> Iterator[str]:
         )
 
 
+def unlike_history(matches: Sequence[Match]) -> list[str]:
+    """A stored state has a reason only where the history has no run like the candidate's."""
+    reasons = Counter(s.reason for match in matches for _, s in match.baseline if s.reason)
+    return [
+        f"No stored run fits {counted(count, 'state')}, as {reason}."
+        for reason, count in reasons.items()
+    ]
+
+
 def unlike_conditions(matches: Sequence[Match]) -> list[str]:
     """Differences in how the sides were measured, which can pass for a change in the code."""
     differences: Counter[tuple[str, str, str]] = Counter()

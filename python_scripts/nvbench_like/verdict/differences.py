@@ -40,7 +40,9 @@ def memory_notes(before: Sequence[State], after: Sequence[State]) -> list[str]:
 
 def unlike_clocks(before: Sequence[State], after: Sequence[State]) -> tuple[float, float] | None:
     """Both sides' SM clocks, if they are known and differ."""
-    old, new = ([hertz for s in side if (hertz := tags.sm_clock(s))] for side in (before, after))
+    old, new = (
+        [hertz for s in side if (hertz := tags.load(s).sm_clock)] for side in (before, after)
+    )
     if old and new and abs(median(new) / median(old) - 1) > _SAME_CLOCK:
         return median(old), median(new)
     return None
@@ -51,9 +53,8 @@ def clock_words(old: float, new: float) -> str:
 
 
 def _work(before: Sequence[State], after: Sequence[State]) -> Iterator[tuple[str, float, float]]:
-    sides = [[tags.declared_work(state) for state in side] for side in (before, after)]
+    sides = [[tags.load(state) for state in side] for side in (before, after)]
     for unit in ("elements", "bytes"):
-        old = [work[unit] for work in sides[0] if unit in work]
-        new = [work[unit] for work in sides[1] if unit in work]
+        old, new = ([n for load in side if (n := getattr(load, unit))] for side in sides)
         if old and new:
             yield unit, median(old), median(new)
