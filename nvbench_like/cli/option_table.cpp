@@ -107,7 +107,7 @@ void add_run(const group_writer& add) {
       &request_builder::set_filter);
   add("--shard", "I/N", "Run share I, from 1, of N even shares of the states.",
       &request_builder::set_shard);
-  add("--states", "FILE", "Run the states whose ids the file lists, one a line.",
+  add("--states", "FILE", "Run the states that it lists, an id or name a line.",
       &request_builder::set_states_file);
   const setting_field& method = find_setting("method");
   add(method.flag, method.argument, method.help,

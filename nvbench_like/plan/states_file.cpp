@@ -1,19 +1,29 @@
+#include "nvbench_like/plan/states_file.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
-#include <charconv>
 #include <cstring>
 #include <fstream>
+#include <unordered_map>
 
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/limits.hpp"
 #include "nvbench_like/core/value_text.hpp"
-#include "nvbench_like/plan/subset.hpp"
 
 namespace nvbench::internal {
 namespace {
+
+struct listing {
+  /// By its text, the first line of an entry; 0 once a job has answered to it.
+  std::unordered_map<std::string, std::size_t> lines;
+  bool has_names = false;
+};
+
+bool is_control(unsigned char letter) { return letter < ' '; }
 
 [[noreturn]] void refuse_line(std::size_t number, std::string_view line) {
   constexpr std::size_t most_shown = 40;
@@ -21,41 +31,43 @@ namespace {
   const auto is_unprintable = [](char letter) { return letter < ' ' || letter > '~'; };
   std::replace_if(shown.begin(), shown.end(), is_unprintable, '?');
   throw usage_error{fmt::format(
-      "line {} is '{}', not a state id; the file must be UTF-8, with 16 hex digits a line", number,
+      "line {} is '{}', not a state; the file must be UTF-8, with one id or name a line", number,
       shown)};
 }
 
-void read_line(std::vector<uint64_t>& ids, std::size_t number, std::string_view line) {
+void add_entry(listing& wanted, std::size_t number, std::string_view line) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   constexpr std::size_t id_digits = 16;
   if (line.substr(0, byte_order_mark.size()) == byte_order_mark) {
     line.remove_prefix(byte_order_mark.size());
   }
-  line = trim_spaces(line.substr(0, line.find('#')));
-  if (line.empty()) {
+  std::string entry{trim_spaces(line.substr(0, std::min(line.find(" #"), line.find("\t#"))))};
+  if (entry.empty() || entry[0] == '#') {
     return;
   }
-  uint64_t id = 0;
-  const char* end = line.data() + line.size();
-  if (line.size() != id_digits || std::from_chars(line.data(), end, id, 16).ptr != end) {
-    refuse_line(number, line);
+  if (std::any_of(entry.begin(), entry.end(), is_control)) {
+    refuse_line(number, entry);
   }
-  if (ids.size() == limits::states) {
-    throw usage_error{fmt::format("the file has more ids than the limit of {}", limits::states)};
+  if (wanted.lines.size() == limits::states) {
+    throw usage_error{fmt::format("the file lists more than the limit of {}", limits::states)};
   }
-  ids.push_back(id);
+  if (entry.size() == id_digits && entry.find_first_not_of("0123456789abcdefABCDEF") > id_digits) {
+    std::transform(entry.begin(), entry.end(), entry.begin(),
+                   [](char digit) { return static_cast<char>(std::tolower(digit)); });
+  } else {
+    wanted.has_names = true;
+  }
+  wanted.lines.emplace(std::move(entry), number);
 }
 
-}  // namespace
-
-std::vector<uint64_t> read_state_ids(const std::string& path) {
+listing read_listing(const std::string& path) {
   std::ifstream file{path, std::ios::binary};
-  std::vector<uint64_t> ids;
-  std::array<char, 256> line{};  // Of a fixed size, so that a wrong, huge file costs nothing.
+  listing wanted;
+  std::array<char, 1000> line{};  // Of a fixed size, so that a wrong, huge file costs little.
   std::size_t number = 1;
   for (; file.getline(line.data(), line.size()); ++number) {
     const auto length = static_cast<std::size_t>(file.gcount()) - (file.eof() ? 0 : 1);
-    read_line(ids, number, {line.data(), length});
+    add_entry(wanted, number, {line.data(), length});
   }
   if (!file.is_open() || file.bad()) {
     throw usage_error{fmt::format("the file cannot be read: {}", std::strerror(errno))};
@@ -63,12 +75,57 @@ std::vector<uint64_t> read_state_ids(const std::string& path) {
   if (!file.eof()) {
     refuse_line(number, {line.data(), line.size()});
   }
-  if (ids.empty()) {
+  if (wanted.lines.empty()) {
     throw usage_error{"the file lists no state"};
   }
-  std::sort(ids.begin(), ids.end());
-  ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
-  return ids;
+  return wanted;
+}
+
+/// Its name as the JSON and the log have it, with and without its benchmark and its device.
+void add_names(std::vector<std::string>& spellings, const benchmark_spec& spec, job task) {
+  for (const int32_t device : {task.device, no_device}) {
+    task.device = device;
+    const std::string name = state_name(spec.axes, task);
+    spellings.insert(spellings.end(), {name, spec.name + " [" + name + "]",
+                                       name.empty() ? spec.name : spec.name + " " + name});
+  }
+}
+
+void refuse_unknown(const listing& wanted) {
+  std::vector<std::pair<std::size_t, std::string_view>> unknown;
+  for (const auto& [entry, line] : wanted.lines) {
+    if (line != 0) {
+      unknown.emplace_back(line, entry);
+    }
+  }
+  if (!unknown.empty()) {
+    const auto [line, entry] = *std::min_element(unknown.begin(), unknown.end());
+    throw usage_error{fmt::format(
+        "line {}: this run has no state {} ({} of the {} listed are unknown); give the -a and -b "
+        "flags of the run that they came from",
+        line, entry, unknown.size(), wanted.lines.size())};
+  }
+}
+
+}  // namespace
+
+std::vector<bool> listed_jobs(const run_plan& plan, const std::string& path) {
+  listing wanted = read_listing(path);
+  std::vector<bool> listed(plan.jobs.size());
+  for (const job& task : plan.jobs) {
+    std::vector<std::string> spellings{hex_text(task.id)};
+    if (wanted.has_names) {
+      add_names(spellings, plan.spec_of(task), task);
+    }
+    for (const std::string& spelling : spellings) {
+      if (const auto found = wanted.lines.find(spelling); found != wanted.lines.end()) {
+        listed[task.index] = true;
+        found->second = 0;
+      }
+    }
+  }
+  refuse_unknown(wanted);
+  return listed;
 }
 
 }  // namespace nvbench::internal

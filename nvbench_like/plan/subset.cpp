@@ -1,10 +1,9 @@
 #include "nvbench_like/plan/subset.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "nvbench_like/core/errors.hpp"
+#include "nvbench_like/plan/states_file.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -36,27 +35,6 @@ group_span groups_of_shard(const run_plan& plan, const shard& part) {
   return begin == end ? group_span{1, 0} : group_span{*begin, *(end - 1)};
 }
 
-/// For each job, whether `ids` has it. They are sorted and distinct.
-std::vector<bool> listed_jobs(const run_plan& plan, const std::vector<uint64_t>& ids) {
-  std::vector<bool> listed(plan.jobs.size());
-  std::vector<bool> known(ids.size());
-  for (const job& task : plan.jobs) {
-    const auto found = std::lower_bound(ids.begin(), ids.end(), task.id);
-    if (found != ids.end() && *found == task.id) {
-      listed[task.index] = true;
-      known[static_cast<std::size_t>(found - ids.begin())] = true;
-    }
-  }
-  if (const auto first = std::find(known.begin(), known.end(), false); first != known.end()) {
-    throw usage_error{fmt::format(
-        "this run has no state {} ({} of the {} ids are unknown); give the -a and -b flags of the "
-        "run that they came from",
-        hex_text(ids[static_cast<std::size_t>(first - known.begin())]),
-        std::count(first, known.end(), false), ids.size())};
-  }
-  return listed;
-}
-
 void mark_job_ranges(run_plan& plan) {
   std::size_t next = 0;
   for (std::size_t i = 0; i < plan.benchmarks.size(); ++i) {
@@ -73,8 +51,7 @@ void mark_job_ranges(run_plan& plan) {
 void keep_subset(run_plan& plan, const std::optional<shard>& part, const std::string& states_file) {
   std::vector<bool> listed(plan.jobs.size(), true);
   if (!states_file.empty()) {
-    listed = in_context("--states " + states_file,
-                        [&] { return listed_jobs(plan, read_state_ids(states_file)); });
+    listed = in_context("--states " + states_file, [&] { return listed_jobs(plan, states_file); });
   }
   const group_span span = part ? groups_of_shard(plan, *part) : group_span{0, UINT64_MAX};
   const auto is_left_out = [&](const job& task) {

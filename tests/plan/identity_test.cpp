@@ -124,13 +124,18 @@ TEST_F(states_file, selects_in_the_plans_order) {
   EXPECT_EQ(kept.benchmarks[1].last_job, 2U);
 }
 
+TEST_F(states_file, takes_names_as_they_are_printed) {
+  EXPECT_THAT(names_in(plan_from("b [M=2]\na N=1 # why\n")), ElementsAre("N=1", "M=2"));
+  EXPECT_THAT(names_in(plan_from("N=2\n" + hex[2])), ElementsAre("N=2", "M=1"));
+}
+
 TEST_F(states_file, is_refused_with_the_cause) {
   EXPECT_REFUSED(plan(), wanted.states_file + ": the file cannot be read: No such file");
   EXPECT_REFUSED(plan_from("\n \r\n# a comment\n"), "lists no state");
   EXPECT_EQ(plan_from(hex[0] + "  # why\n").jobs.size(), 1U);
   EXPECT_REFUSED(plan_from(hex[0] + "\n0123456789ABCDEF\n"),
                  "no state 0123456789abcdef (1 of the 2");
-  EXPECT_REFUSED(plan_from(hex[0] + "\nN=1\n"), "line 2 is 'N=1', not a state id");
+  EXPECT_REFUSED(plan_from(hex[0] + "\nb N=1\n"), "line 2: this run has no state b N=1");
   EXPECT_REFUSED(plan_from(hex[0] + '\0' + hex[1]), "line 1");
   EXPECT_REFUSED(plan_from(hex[0] + "\n" + std::string(1000, '0')), "line 2");
 }

@@ -241,6 +241,22 @@ def test_a_large_sweep_puts_only_a_part_in_the_document(visit, tmp_path):
     expect(drawn(page).locator(".message")).to_contain_text("48 of 60 lines")
 
 
+def test_many_series_become_small_charts_on_one_scale(visit, tmp_path):
+    states = [
+        builders.state(1e-3 * n * size * (1 + k), {"Impl": name, "Bytes": size, "N": n})
+        for k, name in enumerate(["cub", "mine"])
+        for size in (1, 2, 3)
+        for n in range(1, 6)
+    ]
+    document = builders.document(builders.benchmark("reduce", states))
+    page = visit("report", builders.write(tmp_path / "a.json", document), "-o")
+    expect(page.locator(".multiples h4")).to_have_text(["Bytes=1", "Bytes=2", "Bytes=3"])
+    expect(page.locator(".role-legend-label")).to_have_text(["Impl=cub", "Impl=mine"])
+    for chart in page.locator(".multiples .chart").all():
+        expect(chart.locator(".mark-line path")).to_have_count(2)
+        expect(chart).to_contain_text("30 ms")
+
+
 def test_zipped_axes_make_one_line(visit, tmp_path):
     states = [builders.state(1e-3, {"M": m, "K": 3 * m}) for m in range(16)]
     document = builders.document(builders.benchmark("gemm", states))

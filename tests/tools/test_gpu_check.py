@@ -13,7 +13,7 @@ from unittest.mock import MagicMock
 import pytest
 
 import nvbench_like
-from gpu_check import basics, bundle, gate, instruments, packages, suspected, versus
+from gpu_check import basics, bindings, bundle, gate, instruments, packages, suspected, versus
 from gpu_check.__main__ import SECTIONS, run_sections
 from gpu_check.session import BATCH, BUSY, COLD, SPAN, Run, Session, State
 from nvbench_like.verdict.thresholds import read_toml
@@ -216,6 +216,16 @@ def test_the_gate_is_judged_on_ten_runs_each_way(tmp_path, odd_runs, odd, words)
 
     session = MadeUp(tmp_path, answer)
     gate.gate(session)
+    assert_fails_only(session, words)
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [("PASS a\nPASS b", ""), ("PASS a\nFAIL b", "b"), ("PASS a", "1 of 2"), ("", "0 of 2")],
+)
+def test_a_script_must_make_all_of_its_checks(tmp_path, output, words):
+    session = MadeUp(tmp_path, {"script": Run(0, 1, output)})
+    bindings.relay_checks(session, "script.py", 2)
     assert_fails_only(session, words)
 
 

@@ -67,7 +67,7 @@ def check_comparison(session: Session, script: Path) -> None:
     )
 
 
-def _relay_checks(session: Session, name: str, count: int) -> None:
+def relay_checks(session: Session, name: str, count: int) -> None:
     run = _run_script(session, session.root / "tests/gpu" / name)
     for line in run.output.splitlines():
         if line.startswith(("PASS ", "FAIL ")):
@@ -113,7 +113,7 @@ def python(session: Session) -> None:
         check_example(session, session.root / "benches/python" / f"{name}.py")
     check_comparison(session, session.root / "benches/python/torch_compare.py")
     check_comparison(session, session.root / "benches/python/numpy_compare.py")
-    _relay_checks(session, "known_lengths.py", 8)
-    _relay_checks(session, "triton_adapter.py", 6)
+    relay_checks(session, "known_lengths.py", 8)
+    relay_checks(session, "triton_adapter.py", 6)
     check_suite(session, session.root / "tests/gpu/fixture_suite.py")
     _check_fault(session)

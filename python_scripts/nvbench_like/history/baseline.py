@@ -28,7 +28,7 @@ from nvbench_like.history.stored import Stored, suite_run_of
 from nvbench_like.history.trends import timelines_in
 from nvbench_like.history.unlike import stored_otherwise
 from nvbench_like.repo.git import ask_git
-from nvbench_like.results import FAILURES, Load, Meta, Run, Time
+from nvbench_like.results import FAILURES, Load, Meta, Run, Status, Time
 from nvbench_like.verdict.matching import SuiteRun
 
 MAX_RUNS = 20
@@ -187,7 +187,7 @@ def _states_at(
             if key.device == HOST and not method:
                 key = key._replace(device=wanted.host)
             is_flawed = status in (VOID, PARTLY_FAILED)
-            outcome = "ok" if is_flawed else status
+            outcome: Status = "ok" if is_flawed else status
             state = Stored(key, name, device_id, outcome, {}, {}, [], meta, load)
             state = states.setdefault((key, device_id), state)
             state.series_ids.append(series_id)

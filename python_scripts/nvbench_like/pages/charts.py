@@ -13,6 +13,7 @@ Spec = dict[str, Any]
 MAX_LINES = 48
 """No two of this many lines share both colour and shape."""
 MAX_BARS = 24
+MAX_MULTIPLES = 24
 
 _SIDES = ["baseline", "candidate"]
 _VERDICTS = {

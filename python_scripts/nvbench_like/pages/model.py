@@ -175,8 +175,9 @@ class Sweep(View, kw_only=True):
     phases: Sequence[int]
     points: Sequence[Point]
     overlay: bool
-    rivals: int | None = None
-    """The axis that has the baseline. At first, colour tells only its values apart."""
+    by_colour: Sequence[int]
+    """The axes, first the one whose values colour tells apart best."""
+    has_baseline: bool = False
 
 
 class Page(Struct):

@@ -30,6 +30,7 @@ def render(page: Page) -> str:
         "trendChannels": {unit: charts.trend_channels(unit) for unit in ("s", "%")},
         "maxLines": charts.MAX_LINES,
         "maxBars": charts.MAX_BARS,
+        "maxMultiples": charts.MAX_MULTIPLES,
     }
     template = jinja2.Environment(autoescape=True).from_string(_asset("page.html"))
     return template.render(

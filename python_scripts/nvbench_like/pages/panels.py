@@ -9,7 +9,7 @@ from nvbench_like.pages.charts import Spec
 from nvbench_like.pages.groups import Group
 from nvbench_like.pages.model import Point, Sweep
 
-_MOST_PANELS, _MOST_COLOURS, _PANELS_A_ROW = 24, 8, 3
+_PANELS_A_ROW = 3
 _SIZE, _PANEL_SIZE = (680, 340), (300, 200)
 
 
@@ -27,15 +27,16 @@ def sweep_chart(group: Group, sweep: Sweep, along: int, index: int, look: Look) 
     axis, measure = sweep.axes[along], sweep.measures[index]
     others = [i for i, d in enumerate(group.dimensions) if d.varies]
     others = [i for i in others if i not in (along, *axis.zipped)]
-    coloured = _coloured(group, others)
+    best = next((i for i in sweep.by_colour if i in others), None)
+    coloured = [i for i in others if best in (i, *sweep.axes[i].zipped)]
     points = [point for point in sweep.points if point.readings[index]]
     names = list(_split(sweep, points, coloured))
     panels = _split(sweep, points, [i for i in others if i not in coloured])
     notes = [group.fixed_axes(), sweep.note, measure.note]
     if len(names) > charts.MAX_LINES:
         notes.append(f"The first {charts.MAX_LINES} of {len(names):,} lines; choose with -a")
-    if len(panels) > _MOST_PANELS:
-        notes.append(f"The first {_MOST_PANELS} of {len(panels):,} panels; choose with -a")
+    if len(panels) > charts.MAX_MULTIPLES:
+        notes.append(f"The first {charts.MAX_MULTIPLES} of {len(panels):,} panels; choose with -a")
     names = names[: charts.MAX_LINES]
     series: Spec = {"scale": {"domain": names}} if any(names) else {"legend": None}
     y = _scaled(sweep, along, index, look.scale) | {"title": measure.name}
@@ -43,7 +44,7 @@ def sweep_chart(group: Group, sweep: Sweep, along: int, index: int, look: Look) 
     template = f"{axis.mark} overlay" if sweep.overlay else axis.mark
     width, height = look.size or (_SIZE if len(panels) == 1 else _PANEL_SIZE)
     drawn = []
-    for name, own in list(panels.items())[:_MOST_PANELS]:
+    for name, own in list(panels.items())[: charts.MAX_MULTIPLES]:
         lines = _split(sweep, own, coloured)
         rows = [_row(sweep, along, index, n, point) for n in names for point in lines.get(n, ())]
         title = {"text": name, "fontSize": 12, "offset": 6, "limit": width + 50}
@@ -57,27 +58,8 @@ def sweep_chart(group: Group, sweep: Sweep, along: int, index: int, look: Look) 
     return {"concat": drawn, "columns": columns, "spacing": 24, "resolve": shared} | heading
 
 
-def _coloured(group: Group, others: Sequence[int]) -> list[int]:
-    """The axes that colour tells apart: what is being compared, and any that is zipped with it."""
-
-    def rank(position: int) -> tuple[bool, ...]:
-        own = group.dimensions[position]
-        return (
-            bool(group.baseline and group.baseline.position == position),
-            own.name == "File" and not own.is_axis,
-            len(set(own.labels)) <= _MOST_COLOURS,
-            own.is_axis and not own.is_type,
-            isinstance(own.values[0], str),
-        )
-
-    if not others:
-        return []
-    best = max(others, key=rank)
-    return [i for i in others if i == best or i in group.zipped_with(group.dimensions[best])]
-
-
 def _split(sweep: Sweep, points: Sequence[Point], axes: Sequence[int]) -> dict[str, list[Point]]:
-    """The points by their values on these axes, named as `linesOf` in sweep.js names them."""
+    """The points by their values on these axes, named as `split` in sweep.js names them."""
     parts: dict[str, list[Point]] = {}
     for point in points:
         name = " ".join(sweep.axes[axis].phrases[point.at[axis]] for axis in axes)

@@ -9,6 +9,7 @@ from nvbench_like.pages.model import Measure, Panel, Point, Reading, Sweep, Swee
 from nvbench_like.results import Value, parse_metric
 from nvbench_like.results.tags import SPEEDUP
 
+_COLOURS = 8
 _PANELS: dict[Kind, str] = {
     "time": "Time",
     "throughput": "Throughput",
@@ -43,9 +44,24 @@ def sweep_of(group: Group, first_detail: int = 0) -> Sweep:
         panels=_panels(figures),
         phases=_phases(tags),
         points=points,
-        rivals=group.baseline and group.baseline.position,
+        by_colour=_by_colour(group),
+        has_baseline=group.baseline is not None,
         overlay=any(entry.row for entry in group.entries),
     )
+
+
+def _by_colour(group: Group) -> list[int]:
+    def rank(position: int) -> tuple[bool, ...]:
+        own = group.dimensions[position]
+        return (
+            bool(group.baseline and group.baseline.position == position),
+            own.name == "File" and not own.is_axis,
+            len(set(own.labels)) <= _COLOURS,
+            own.is_axis and not own.is_type,
+            isinstance(own.values[0], str),
+        )
+
+    return sorted(range(len(group.dimensions)), key=rank, reverse=True)
 
 
 def _panels(figures: Mapping[str, Sequence[Figure]]) -> list[Panel]:

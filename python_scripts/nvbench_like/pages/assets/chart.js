@@ -7,10 +7,10 @@ const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => 
 const isDark = () => document.documentElement.classList.contains("dark");
 
 /** `legend` lists the legend's labels, so that it can wrap; without any it is hidden. */
-function chart(label, template, datasets, { channels, legend = [], params } = {}) {
+function chart(label, template, datasets, { channels, legend = [], params, height = 250 } = {}) {
   const base = page.templates[template];
   const rows = base.height?.step && new Set(datasets.points.map(({ name }) => name)).size;
-  const height = rows ? rows * base.height.step : 250;
+  if (rows) height = rows * base.height.step;
   const spec = { ...base, description: label, height, params, encoding: { ...base.encoding, ...channels } };
   const node = el("div", { class: "chart", "aria-busy": "true" });
   charts.set(node, { spec, datasets, legend, hasRows: Boolean(rows), drawing: Promise.resolve() });

@@ -1,9 +1,11 @@
-// One benchmark: its measures against an axis, with a line for each value of the other axes.
+// One benchmark: its measures against an axis, with lines or small charts for the other axes.
 
 const COMFORTABLE = { lines: 12, bars: 8 }; // Bars have only their 8 colours to tell them apart.
-const ALL = -1;
+const FEW_LINES = 4;
+const MOST_MULTIPLES = 8;
+const [APART, ALL] = [-2, -1]; // An axis has a chart for each value, or a line.
 
-/** The view's choices: the axis along x, a value or ALL for each axis, a measure for each panel. */
+/** The view's choices: the axis along x, a value, ALL or APART for each axis, a measure for each panel. */
 function sweepChoices(view) {
   return (view.choices ??= { ...axisChoices(view, view.along), measures: view.panels.map(() => 0) });
 }
@@ -17,22 +19,25 @@ function otherAxes(view, along) {
   return variedAxes(view).filter((axis) => axis !== along && !view.axes[along].zipped.includes(axis));
 }
 
-/** Leaves as many axes free as give few enough lines to tell apart, and fixes the others. */
+/** Colour goes to what is compared. Further axes make small charts, and the rest are fixed. */
 function axisChoices(view, along) {
   const fixed = view.axes.map(() => ALL);
-  const size = (axis) => view.axes[axis].labels.length;
-  const lineCount = (axes) => new Set(view.points.map((point) => pointName(view, point, axes))).size;
-  const free = [];
-  for (const axis of otherAxes(view, along).sort((a, b) => size(b) - size(a))) {
-    const mayVary = [undefined, along, axis].includes(view.rivals);
-    if (mayVary && lineCount([...free, axis]) <= COMFORTABLE[view.axes[along].mark]) free.push(axis);
-    else fixed[axis] = view.points[0].at[axis];
+  const others = view.by_colour.filter((axis) => otherAxes(view, along).includes(axis));
+  const combinations = (axes) => split(view, view.points, axes).size;
+  if (!view.has_baseline && combinations(others) <= FEW_LINES) return { along, fixed };
+  const coloured = others.find((axis) => combinations([axis]) <= COMFORTABLE[view.axes[along].mark]);
+  const apart = [];
+  for (const axis of others) {
+    if (axis === coloured || view.axes[coloured]?.zipped.includes(axis)) continue;
+    const fits = combinations([...apart, axis]) <= MOST_MULTIPLES;
+    if (fits) apart.push(axis);
+    fixed[axis] = fits ? APART : view.points[0].at[axis];
   }
   return { along, fixed };
 }
 
 function chosenPoints(view, { fixed }) {
-  const isChosen = (point) => fixed.every((value, axis) => value === ALL || point.at[axis] === value);
+  const isChosen = (point) => fixed.every((value, axis) => value < 0 || point.at[axis] === value);
   return view.points.filter(isChosen);
 }
 
@@ -40,43 +45,66 @@ function pointName(view, point, axes) {
   return axes.map((axis) => view.axes[axis].phrases[point.at[axis]]).join(" ");
 }
 
-/** The chosen points by the name of their line. */
-function linesOf(view, choices) {
-  const others = otherAxes(view, choices.along).filter((axis) => choices.fixed[axis] === ALL);
-  const lines = new Map();
-  for (const point of chosenPoints(view, choices)) {
-    const name = pointName(view, point, others);
-    (lines.get(name) ?? lines.set(name, []).get(name)).push(point);
+/** The points by their values on these axes. */
+function split(view, points, axes) {
+  const parts = new Map();
+  for (const point of points) {
+    const name = pointName(view, point, axes);
+    (parts.get(name) ?? parts.set(name, []).get(name)).push(point);
   }
-  return lines;
+  return parts;
 }
 
-function measureChart(view, choices, lines, index) {
+/** The chosen points by the name of their line (ALL) or of their chart (APART). */
+function partsOf(view, choices, kind) {
+  const axes = otherAxes(view, choices.along).filter((axis) => choices.fixed[axis] === kind);
+  return split(view, chosenPoints(view, choices), axes);
+}
+
+/** The channel, with a scale that holds the `fields` of all these rows. */
+function spanning(channel, rows, fields) {
+  const { type, domain, zero } = channel.scale ?? {};
+  if (domain) return channel;
+  const values = rows.flatMap((row) => fields.map((field) => row[field] ?? row[fields[0]]));
+  if (type !== "log" && zero !== false) values.push(0);
+  const [domainMin, domainMax] = [Math.min, Math.max].map((end) => values.reduce((a, b) => end(a, b)));
+  return { ...channel, scale: { nice: true, ...channel.scale, domainMin, domainMax } };
+}
+
+function measureCharts(view, choices, index) {
   const [axis, measure] = [view.axes[choices.along], view.measures[index]];
-  const drawn = [...lines].slice(0, page.maxLines);
-  const points = drawn.flatMap(([series, members]) =>
-    members.flatMap(({ at, readings, side, detail }) => {
-      const x = axis.positions[at[choices.along]];
-      if (!readings[index]) return [];
-      const [y, low, high, text, warned] = readings[index];
-      const tip = [page.details[detail].title, `${side} ${text}`.trim()].join("\n");
-      return { x, y, low, high, series, side, warned, tip, detail };
-    }),
-  );
-  if (!points.length) return note("None of the chosen states has this figure.");
+  const lines = [...partsOf(view, choices, ALL)].slice(0, page.maxLines);
+  const lineOf = new Map(lines.flatMap(([name, members]) => members.map((point) => [point, name])));
+  const rowOf = (point) => {
+    const { at, readings, side, detail } = point;
+    if (!readings[index] || !lineOf.has(point)) return [];
+    const [y, low, high, text, warned] = readings[index];
+    const tip = [page.details[detail].title, `${side} ${text}`.trim()].join("\n");
+    return { x: axis.positions[at[choices.along]], y, low, high, series: lineOf.get(point), side, warned, tip, detail };
+  };
+  const parts = [...partsOf(view, choices, APART)].slice(0, page.maxMultiples)
+    .map(([name, members]) => [name, members.flatMap(rowOf)]).filter(([, rows]) => rows.length);
+  if (!parts.length) return note("None of the chosen states has this figure.");
   const template = axis.mark + (view.overlay ? " overlay" : "");
-  const names = drawn.map(([name]) => name);
+  const names = lines.map(([name]) => name);
   const series = names[0] ? { scale: { domain: names } } : { legend: null };
   const channels = { x: axis.channel, y: measure.channels[axis.mark], color: series, shape: series };
   const legend = view.overlay ? [...names, "candidate"] : names;
-  return chart(`${measure.name} against ${axis.name}`, template, { points }, { channels, legend });
+  const label = `${measure.name} against ${axis.name}`;
+  if (!parts[0][0]) return chart(label, template, { points: parts[0][1] }, { channels, legend });
+  const all = parts.flatMap(([, rows]) => rows);
+  Object.assign(channels, { x: spanning(channels.x, all, ["x"]), y: spanning(channels.y, all, ["y", "low", "high"]) });
+  return el("div", { class: "multiples" }, parts.map(([name, points], position) => {
+    const options = { channels, legend: position === parts.length - 1 ? legend : [], height: 170 };
+    return el("div", {}, el("h4", {}, name), chart(`${label}, ${name}`, template, { points }, options));
+  }));
 }
 
-function panelCard(view, choices, lines, panel, position) {
+function panelCard(view, choices, panel, position) {
   const holder = el("div");
   const show = (chosen) => {
     const index = panel.measures[(choices.measures[position] = chosen)];
-    fill(holder, note(view.measures[index].note), measureChart(view, choices, lines, index));
+    fill(holder, note(view.measures[index].note), measureCharts(view, choices, index));
   };
   const names = panel.measures.map((index) => view.measures[index].name);
   show(choices.measures[position]);
@@ -88,7 +116,7 @@ function phasesCard(view, choices) {
   const hasPhases = (point) => view.phases.some((index) => point.readings[index]);
   const states = chosenPoints(view, choices).filter(hasPhases);
   if (!states.length) return null;
-  const free = variedAxes(view).filter((axis) => choices.fixed[axis] === ALL);
+  const free = variedAxes(view).filter((axis) => choices.fixed[axis] < 0);
   const points = states.slice(0, page.maxBars).flatMap((point) =>
     view.phases.flatMap((index, order) => {
       if (!point.readings[index]) return [];
@@ -108,8 +136,8 @@ function axisControls(view, choices, onChange) {
   const showFixers = () =>
     fill(fixers, otherAxes(view, choices.along).map((axis) => {
       const { name, labels } = view.axes[axis];
-      return el("label", {}, name, choice(name, ["all", ...labels], choices.fixed[axis] + 1, (chosen) => {
-        choices.fixed[axis] = chosen - 1;
+      return el("label", {}, name, choice(name, ["side by side", "all", ...labels], choices.fixed[axis] - APART, (chosen) => {
+        choices.fixed[axis] = chosen + APART;
         onChange();
       }));
     }));
@@ -128,12 +156,14 @@ function sweepView(view) {
   const cards = el("div", { class: "cards" });
   const excess = el("div");
   const show = () => {
-    const lines = linesOf(view, choices);
-    const text = `Showing ${page.maxLines} of ${count(lines.size)} lines. Choose a value of an axis.`;
-    fill(excess, lines.size > page.maxLines && message(text, "doubt"));
-    excess.hidden = lines.size <= page.maxLines;
+    const limits = view.along === null ? [] : [[ALL, page.maxLines, "lines"], [APART, page.maxMultiples, "charts"]];
+    fill(excess, limits.map(([kind, most, noun]) => {
+      const { size } = partsOf(view, choices, kind);
+      return size > most && message(`Showing ${most} of ${count(size)} ${noun}. Choose a value of an axis.`, "doubt");
+    }));
+    excess.hidden = !excess.firstChild;
     const panels = view.along === null ? [] : view.panels;
-    fill(cards, panels.map((panel, i) => panelCard(view, choices, lines, panel, i)), phasesCard(view, choices));
+    fill(cards, panels.map((panel, i) => panelCard(view, choices, panel, i)), phasesCard(view, choices));
   };
   show();
   const { rows } = view.table;
