@@ -22,7 +22,7 @@ from nvbench_like.errors import InputError
 from nvbench_like.verdict import tables
 from nvbench_like.verdict.changes import describe_changes
 from nvbench_like.verdict.compare import judge_series, suite_shift, under_policy
-from nvbench_like.verdict.conditions import doubts
+from nvbench_like.verdict.conditions import condition_warnings
 from nvbench_like.verdict.judgement import Judgement
 from nvbench_like.verdict.model import Comparison, Shift, Verdict
 from nvbench_like.verdict.noise import Mask
@@ -176,7 +176,7 @@ def _conclude(
 ) -> Comparison:
     """`cut_short` says what ended the rounds early, if anything did."""
     series, notes = session.series, []
-    warnings = doubts(session.matches, series, policy)
+    warnings = condition_warnings(session.matches, series, policy)
     if test.rounds < LOOKS[0] and series:
         judgement, shifts = judge_series(series, Profile().variances(series))
         warnings.append(f"With under {LOOKS[0]} rounds, the runs were judged as separate ones.")

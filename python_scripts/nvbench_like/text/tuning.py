@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 from nvbench_like.screen import screen_width, wrapped
 from nvbench_like.text.phrases import printable
 from nvbench_like.text.units import format_speedup, format_value
+from nvbench_like.tune.benchmarks import axis_flags
 from nvbench_like.tune.best import Best, Choice
 from nvbench_like.tune.found import Found
 from nvbench_like.tune.macros import define_lines
 from nvbench_like.tune.model import Settings, Winner, spelled
-from nvbench_like.tune.subject import axis_flags
 from nvbench_like.words import counted
 
 _WIDEST = 80

@@ -18,8 +18,8 @@ from nvbench_like.tune.request import Request
 from nvbench_like.tune.search import Search
 from nvbench_like.tune.space import Point
 from nvbench_like.tune.standings import Standings
-from nvbench_like.tune.station import CLEARLY_SLOWER, Confirm, Evaluate, Stations, Variant
 from nvbench_like.tune.variants import Variants
+from nvbench_like.tune.worker import CLEARLY_SLOWER, Confirm, Evaluate, Variant, Workers
 
 _SMALLEST_DEADLINE, _TIMES_THE_DEFAULT = 10.0, 50
 
@@ -33,16 +33,16 @@ class Progress(Protocol):
 def tune(
     request: Request,
     journal: Journal,
-    stations_for: Callable[[Sequence[str]], Stations],
+    workers_for: Callable[[Sequence[str]], Workers],
     progress: Progress,
 ) -> Found:
-    """`stations_for` is given a command that works, which can list the GPUs."""
+    """`workers_for` is given a command that works, which can list the GPUs."""
     end = time.monotonic() + (request.budget or math.inf)
     with ExitStack() as stack:
         variants = Variants(request, journal, stack, progress.say)
-        stations = stations_for(variants.first_command)
-        stack.callback(stations.close)
-        tuner = _Tuner(variants, journal, stations, progress)
+        workers = workers_for(variants.first_command)
+        stack.callback(workers.close)
+        tuner = _Tuner(variants, journal, workers, progress)
         stack.callback(tuner.stop)
         tuner.search(request.evaluations, end)
         winners = [tuner.confirm(per) for per in variants.groups]
@@ -59,13 +59,13 @@ class _Tuner:
     """A thread sees one configuration through its build and its measuring."""
 
     def __init__(
-        self, variants: Variants, journal: Journal, stations: Stations, progress: Progress
+        self, variants: Variants, journal: Journal, workers: Workers, progress: Progress
     ) -> None:
         self._variants, self._journal = variants, journal
-        self._stations, self._progress = stations, progress
-        self._width = stations.count + (variants.builds.builder.jobs if variants.builds else 0)
+        self._workers, self._progress = workers, progress
+        self._width = workers.count + (variants.builds.builder.jobs if variants.builds else 0)
         self._threads = ThreadPoolExecutor(self._width)
-        self._free_stations = threading.Semaphore(stations.count)
+        self._free_workers = threading.Semaphore(workers.count)
         self._has_default = threading.Event()
         """The others wait for it, as it sets their workloads and their deadline."""
         self._is_over = False
@@ -77,7 +77,7 @@ class _Tuner:
 
     def stop(self) -> None:
         self._end_search()
-        self._stations.stop()
+        self._workers.stop()
         self._threads.shutdown(cancel_futures=True)
 
     def search(self, count: int, end: float) -> None:
@@ -112,9 +112,9 @@ class _Tuner:
                 return None
             group = f" for {spelled(per)}" if per else ""
             self._progress.say(f"racing {len(entrants)} and confirming the winner{group}")
-            subject, goal = self._variants.subject, standings.goal
-            task = Confirm(subject, self._deadline(), entrants, goal, journal.seed)
-            answer = self._threads.submit(self._stations.run, task).result()
+            tuned, goal = self._variants.tuned, standings.goal
+            task = Confirm(tuned, self._deadline(), entrants, goal, journal.seed)
+            answer = self._threads.submit(self._workers.run, task).result()
             if answer.winner:
                 journal.add(answer.winner)
             elif out := answer.evaluation:
@@ -146,12 +146,12 @@ class _Tuner:
         if go:
             go.wait()
         if isinstance(outcome, Variant):
-            with self._free_stations:
+            with self._free_workers:
                 if self._is_over:
                     raise Stopped
                 goals = [(each.goal, each.fastest) for each in self._standings]
-                task = Evaluate(self._variants.subject, self._deadline(), outcome, goals)
-                answer = self._stations.run(task)
+                task = Evaluate(self._variants.tuned, self._deadline(), outcome, goals)
+                answer = self._workers.run(task)
             assert answer.evaluation
             outcome = answer.evaluation
         models = {each.device for each in [outcome, *self._journal.evaluations.copy().values()]}
@@ -177,7 +177,7 @@ class _Tuner:
     def _deadline(self) -> float | None:
         evaluations = self._journal.evaluations.copy().values()
         usual = next((each.wall_seconds for each in evaluations if each.status == "ok"), None)
-        if usual is None or "--deadline" in self._variants.subject.given:
+        if usual is None or "--deadline" in self._variants.tuned.given:
             return None
         return max(_TIMES_THE_DEFAULT * usual, _SMALLEST_DEADLINE)
 

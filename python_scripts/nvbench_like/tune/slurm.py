@@ -1,4 +1,4 @@
-"""Stations that are Slurm tasks. Work goes to them, and comes back, as files in a shared folder.
+"""Workers that are Slurm tasks. Work goes to them, and comes back, as files in a shared folder.
 
 A task waits in the mail folder until a worker renames it into a folder of its own, where the
 answer then appears. So a worker that is still in Slurm's queue holds nothing up.
@@ -22,7 +22,7 @@ from nvbench_like.files import write_bytes
 from nvbench_like.programs.children import Children, Stopped
 from nvbench_like.suite.shard import Program, Recipe, Shard
 from nvbench_like.suite.slurm import SlurmPool
-from nvbench_like.tune.station import Answer, Station, Task
+from nvbench_like.tune.worker import Answer, Task, Worker
 
 _POLL_SECONDS = 0.2
 _IDLE_SECONDS = 120
@@ -37,7 +37,7 @@ class _Workers(Program):
         return [sys.executable, "-m", __name__, str(self.mail), shard]
 
 
-class SlurmStations:
+class SlurmWorkers:
     def __init__(self, out: Path, count: int, options: list[str]) -> None:
         self.count = count
         self._mail = (out / "work" / "tune-workers").resolve() / uuid.uuid4().hex
@@ -107,7 +107,7 @@ class SlurmStations:
 def _work(mail: Path, desk: Path) -> None:
     """Gives its GPU back when there has been nothing to do for a while."""
     desk.mkdir(exist_ok=True)
-    station, last = Station(Children()), time.monotonic()
+    worker, last = Worker(Children()), time.monotonic()
     while time.monotonic() < last + _IDLE_SECONDS:
         try:
             file = min(mail.glob("*.task"))
@@ -117,13 +117,13 @@ def _work(mail: Path, desk: Path) -> None:
             continue
         answer: Answer | str
         try:
-            answer = station.run(msgspec.json.decode(file.read_bytes(), type=Task))
+            answer = worker.run(msgspec.json.decode(file.read_bytes(), type=Task))
         except InputError as error:
             time.sleep(2)  # If Slurm has ended the benchmark, it is about to end this process too.
             answer = str(error)
         write_bytes(file.with_suffix(".answer"), msgspec.json.encode(answer))
         last = time.monotonic()
-    station.close()
+    worker.close()
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from contextlib import ExitStack
 from nvbench_like.errors import InputError
 from nvbench_like.programs.children import Children
 from nvbench_like.programs.server import NoResult, Server
+from nvbench_like.tune.benchmarks import describe
 from nvbench_like.tune.builds import OUTPUT, BuildFailure, Builds
 from nvbench_like.tune.journal import Journal
 from nvbench_like.tune.macros import macro_parameters
@@ -15,8 +16,7 @@ from nvbench_like.tune.model import Evaluation, Key, Reading, Settings, key, spe
 from nvbench_like.tune.request import Request
 from nvbench_like.tune.search import Search
 from nvbench_like.tune.space import Space
-from nvbench_like.tune.station import Variant
-from nvbench_like.tune.subject import describe
+from nvbench_like.tune.worker import Variant
 
 _PATIENCE = 600
 
@@ -41,11 +41,11 @@ class Variants:
         stack.callback(self._adviser.close)
         self.first_command = self._command(tried[-1])
         found = describe(self._adviser.greeting, request)
-        self.subject, self.groups = found.subject, found.groups
-        for name in request.macros.keys() & self.subject.axes:
+        self.tuned, self.groups = found.tuned, found.groups
+        for name in request.macros.keys() & self.tuned.axes:
             raise InputError(f"{name!r} is both an axis and a macro")
         self.space = Space([*found.parameters, *macro_parameters(request.macros)])
-        values = self.subject.values(self.space.default(request.defaults))
+        values = self.tuned.values(self.space.default(request.defaults))
         self.opening: list[Settings] = [{**values, **macros} for macros in tried]
         """The default; then, if that gives no executable, others up to the first that does."""
         if self.builds and self.builds.builder.base:
@@ -65,10 +65,10 @@ class Variants:
         return self.has_states(configuration)
 
     def has_states(self, configuration: Settings) -> bool:
-        values = self.subject.values(configuration)
+        values = self.tuned.values(configuration)
         if key(values) not in self._ruled_out:
             try:
-                words = ["--dry-run", *self.subject.request(values, ())]
+                words = ["--dry-run", *self.tuned.request(values, ())]
                 reply = self._adviser.request(words, _PATIENCE)
             except NoResult as error:
                 raise InputError(f"cannot list the states of {spelled(values)}: {error}") from error

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from nvbench_like.errors import InputError
 from nvbench_like.verdict import tables
 from nvbench_like.verdict.changes import describe_changes, fraction
-from nvbench_like.verdict.conditions import doubts, unlike_conditions, unlike_history
+from nvbench_like.verdict.conditions import condition_warnings, unlike_conditions, unlike_history
 from nvbench_like.verdict.judgement import (
     BLATANT,
     SLOWER,
@@ -52,7 +52,7 @@ def compare_runs(
         require_overlap(matches, series, describe(baseline, candidate))
     known = (profile or Profile()).variances(series)
     judgement, shifts = judge_series(series, known, is_history)
-    warnings = unlike + doubts(matches, series, policy)
+    warnings = unlike + condition_warnings(matches, series, policy)
     warnings += copied_runs(baseline) + copied_runs(candidate)
     if _contents(baseline) == _contents(candidate):
         warnings.append("Both sides hold the very same measurements. Is one a copy of the other?")

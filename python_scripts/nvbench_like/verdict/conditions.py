@@ -10,7 +10,9 @@ from nvbench_like.verdict.series import Series
 from nvbench_like.words import counted
 
 
-def doubts(matches: Sequence[Match], series: Sequence[Series], policy: Policy) -> list[str]:
+def condition_warnings(
+    matches: Sequence[Match], series: Sequence[Series], policy: Policy
+) -> list[str]:
     return [*unlike_conditions(matches), *_clock_warning(matches), *_idle_rules(series, policy)]
 
 

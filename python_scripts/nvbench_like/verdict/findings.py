@@ -107,10 +107,10 @@ def remarks(
             without = [state for state in side if state.repetitions or state.status != "ok"]
             count = len(runs) - runs.count("ok")
             yield f"in {count} of the {name}'s {len(runs)} runs: {_why(without)}"
-    doubts = {warning.kind for state in (*before, *after) for warning in state.warnings}
-    doubts.discard("not_converged")  # The interval already shows it.
-    if doubts and verdict != "same":
-        yield f"warned of: {', '.join(sorted(doubts))}"
+    kinds = {warning.kind for state in (*before, *after) for warning in state.warnings}
+    kinds.discard("not_converged")  # The interval already shows it.
+    if kinds and verdict != "same":
+        yield f"warned of: {', '.join(sorted(kinds))}"
 
 
 def _why(states: Sequence[State]) -> str:

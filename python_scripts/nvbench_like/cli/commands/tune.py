@@ -132,8 +132,8 @@ def _measure(args: argparse.Namespace) -> "Found":
     from nvbench_like.text.tuning_progress import StatusLine
     from nvbench_like.tune.journal import Journal
     from nvbench_like.tune.live import tune
-    from nvbench_like.tune.slurm import SlurmStations
-    from nvbench_like.tune.station import LocalStations, Stations
+    from nvbench_like.tune.slurm import SlurmWorkers
+    from nvbench_like.tune.worker import LocalWorkers, Workers
 
     request, options = _request(args), sbatch_options(args)
     if args.shards and not args.slurm:
@@ -141,17 +141,17 @@ def _measure(args: argparse.Namespace) -> "Found":
 
     line = StatusLine(args.evaluations, args.quiet)
 
-    def stations(command: Sequence[str]) -> Stations:
+    def workers(command: Sequence[str]) -> Workers:
         if args.slurm:
-            return SlurmStations(args.out, args.shards or DEFAULT_SLURM_SHARDS, options)
-        return LocalStations(args.gpus, command)
+            return SlurmWorkers(args.out, args.shards or DEFAULT_SLURM_SHARDS, options)
+        return LocalWorkers(args.gpus, command)
 
     with locked(args.out), closing(line):
         journal = Journal(args.out / "work" / "tune", request.recipe(), args.seed, args.fresh)
         if journal.evaluations:
             kept = f"{len(journal.evaluations):,} evaluated earlier; --fresh starts again"
             tell(f"resuming: {kept}")
-        return tune(request, journal, stations, line)
+        return tune(request, journal, workers, line)
 
 
 def _request(args: argparse.Namespace) -> "Request":

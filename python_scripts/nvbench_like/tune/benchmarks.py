@@ -21,8 +21,8 @@ _SAMPLING = ("--stopping-criterion", "precision", "--max-time", "0.05")
 _GLANCE = ("--stopping-criterion", "precision", "--max-time", "0", "--min-samples", "3")
 
 
-class Subject(Struct, frozen=True):
-    benchmarks: Sequence[int]
+class TunedBenchmarks(Struct, frozen=True):
+    indices: Sequence[int]
     axes: Sequence[str]
     """Those that are searched."""
     given: frozenset[str]
@@ -31,7 +31,7 @@ class Subject(Struct, frozen=True):
     def request(self, settings: Settings, more: Sequence[str]) -> list[str]:
         """For the states that have the axis values `settings`, followed by the flags `more`."""
         own = [*axis_flags(settings), *more]
-        return [word for index in self.benchmarks for word in ("-b", str(index), *own)]
+        return [word for index in self.indices for word in ("-b", str(index), *own)]
 
     def values(self, configuration: Settings) -> Settings:
         """Without the macros."""
@@ -47,7 +47,7 @@ class Subject(Struct, frozen=True):
 
 
 class Description(NamedTuple):
-    subject: Subject
+    tuned: TunedBenchmarks
     parameters: Sequence[Parameter]
     groups: Sequence[Settings]
     """Each has a winner of its own."""
@@ -86,7 +86,7 @@ def describe(greeting: Document, request: Request) -> Description:
     for name in set(per) & set(searched):
         raise InputError(f"--per {name}: that axis is searched, or zipped with one that is")
     return Description(
-        Subject(chosen, searched, flags_in(request.command)),
+        TunedBenchmarks(chosen, searched, flags_in(request.command)),
         parameters,
         _groups(_parameters(first, raw.get("zips") or (), per), per),
         _type_macros(raw),

@@ -15,10 +15,10 @@ from nvbench_like.programs.children import Children
 from nvbench_like.programs.server import NoResult, Server
 from nvbench_like.results import parse_run
 from nvbench_like.suite.gpus import VISIBLE_DEVICES, choose_gpus
+from nvbench_like.tune.benchmarks import TunedBenchmarks, flags_in
 from nvbench_like.tune.confirm import Withdrawal, confirm
 from nvbench_like.tune.model import Evaluation, Goal, Reading, Settings, Winner, key
 from nvbench_like.tune.readings import reading_of
-from nvbench_like.tune.subject import Subject, flags_in
 
 CLEARLY_SLOWER = 1.5
 _SECONDS_TO_START = 600
@@ -30,7 +30,7 @@ class Variant(Struct, frozen=True):
 
 
 class _Task(Struct, frozen=True, tag=True):
-    subject: Subject
+    tuned: TunedBenchmarks
     deadline: float | None
     """For each state, in seconds. None leaves it to the executable."""
 
@@ -57,7 +57,7 @@ class Answer(Struct, frozen=True):
     winner: Winner | None = None
 
 
-class Stations(Protocol):
+class Workers(Protocol):
     count: int
 
     def run(self, task: Task) -> Answer:
@@ -69,7 +69,7 @@ class Stations(Protocol):
         """Once no thread is in `run`."""
 
 
-class Station:
+class Worker:
     def __init__(self, children: Children, gpu: str | None = None) -> None:
         self._children = children
         self._prefix = [] if gpu is None else ["env", f"{VISIBLE_DEVICES}={gpu}"]
@@ -127,49 +127,49 @@ class Station:
         return readings or [Reading(goal.per, "skipped", reason="a constraint rules it out")]
 
     def _ask(self, task: Task, variant: Variant, goal: Goal, at_a_glance: bool) -> list[Reading]:
-        subject, argv = task.subject, [*self._prefix, *variant.command]
+        tuned, argv = task.tuned, [*self._prefix, *variant.command]
         patience = task.deadline and 3 * task.deadline
         if not (self._server and self._server.argv == argv):
             self.close()
             self._server = Server(argv, self._children, patience or _SECONDS_TO_START)
         gpus = len(self._server.greeting.get("devices") or ())
-        flags = subject.measuring_flags(at_a_glance, task.deadline, gpus)
-        words = subject.request({**subject.values(variant.configuration), **goal.per}, flags)
+        flags = tuned.measuring_flags(at_a_glance, task.deadline, gpus)
+        words = tuned.request({**tuned.values(variant.configuration), **goal.per}, flags)
         run = parse_run(self._server.request(words, patience), Path(variant.command[0]))
         devices = {state.device for state in run.states()} - {None}
         self._device = ", ".join(sorted(set(map(run.device_name, devices)))) or self._device
         readings = []
         for benchmark in run.benchmarks:
             for state in benchmark.states:
-                labels = {"benchmark": benchmark.name} if len(subject.benchmarks) > 1 else {}
+                labels = {"benchmark": benchmark.name} if len(tuned.indices) > 1 else {}
                 labels |= {"device": str(state.device)} if len(devices) > 1 else {}
-                readings.append(reading_of(state, benchmark, subject.axes, labels))
+                readings.append(reading_of(state, benchmark, tuned.axes, labels))
         return readings
 
 
-class LocalStations:
+class LocalWorkers:
     def __init__(self, choice: str | None, command: Sequence[str]) -> None:
-        """`choice` is `--gpus`. Without it, one station sees the devices that this process does."""
+        """`choice` is `--gpus`. Without it, one worker sees the devices that this process does."""
         if choice and flags_in(command) & DEVICE_FLAGS:
             raise InputError("--gpus is given, but the command chooses its own device; drop one")
         self._children = Children()
         gpus: Sequence[str | None] = choose_gpus(choice, command) if choice else [None]
-        self._all = [Station(self._children, gpu) for gpu in gpus]
-        self._free: queue.LifoQueue[Station] = queue.LifoQueue()
-        for station in self._all:
-            self._free.put(station)
+        self._all = [Worker(self._children, gpu) for gpu in gpus]
+        self._free: queue.LifoQueue[Worker] = queue.LifoQueue()
+        for worker in self._all:
+            self._free.put(worker)
         self.count = len(self._all)
 
     def run(self, task: Task) -> Answer:
-        station = self._free.get()
+        worker = self._free.get()
         try:
-            return station.run(task)
+            return worker.run(task)
         finally:
-            self._free.put(station)
+            self._free.put(worker)
 
     def stop(self) -> None:
         self._children.close()
 
     def close(self) -> None:
-        for station in self._all:
-            station.close()
+        for worker in self._all:
+            worker.close()
