@@ -96,11 +96,15 @@ def test_a_csv_that_was_saved_again(tmp_path, change, options):
         (CSV.replace("I32", "a,b"), "line 2 has"),
         (CSV.replace("0.002,", "#VALUE!,"), "line 2: GPU Time is no time: '#VALUE!'"),
         (CSV.replace("find,0,Test", "find,0,Other"), "line 5: device 0 was Test GPU before"),
+        (CSV.replace(",500,", ',"1,500",'), "line 2: Samples is 1,500; save numbers with"),
+        (CSV.replace(",500,", ",1.524,"), "line 2: Samples is 1.524; save numbers with"),
+        (CSV.replace(",500,", ",1\xa0500,"), "no thousands separator"),
+        (CSV.replace(",0.02,", ',"0,02",'), "line 2: Noise is 0,02; save numbers with"),
         (TABLE[:-30], "line 9 has 6 cells, not 10"),
         (TABLE.replace("## copy", ""), "no `## NAME` is above this table"),
         (TABLE.replace("4.000 ms", "4.000 mss"), "GPU Time is no time"),
     ],
-    ids=range(7),
+    ids=range(11),
 )
 def test_a_broken_table_is_refused(tmp_path, text, cause):
     with pytest.raises(InputError) as refusal:

@@ -38,6 +38,7 @@ OWN_HEADERS = {*_TAGS, "Samples", "Noise"}
 _COUNTED = {"CPU Time": "{group}", "GPU Time": "nv/cold", "Batch GPU": "nv/batch"}
 _POWER = re.compile(r"2\^(\d{1,2})")
 _INTEGER = re.compile(r"-?(0|[1-9]\d{0,18})")
+_SEPARATED = re.compile(r"-?\d+([,.'\s]\d+)+([eE][+-]?\d+)?%?")
 _FLOAT = re.compile(r"-?(0|[1-9]\d*)(\.\d*[1-9])?(e[+-]\d+)?")
 
 
@@ -114,10 +115,25 @@ def _values(texts: set[str]) -> dict[str, Value]:
     )
 
 
+def _check(cell: Cell, where: str) -> None:
+    """What `1,024` or a count of `1.024` means depends on the spreadsheet's language."""
+    header, value, hint = cell
+    if isinstance(value, str):
+        is_separated = bool((hint or header in OWN_HEADERS) and _SEPARATED.fullmatch(value))
+    else:
+        is_separated = header == "Samples" and value % 1 > 0
+    if is_separated:
+        raise InputError(
+            f"{where}: {header} is {value}; "
+            "save numbers with a decimal point and no thousands separator"
+        )
+    if header in TIME_HEADERS and isinstance(value, str):
+        raise InputError(f"{where}: {header} is no time: {value!r}")
+
+
 def _state(path: Path, row: Row, values: Mapping[str, Value]) -> model.State:
     for cell in row.cells:
-        if cell.header in TIME_HEADERS and isinstance(cell.value, str):
-            raise InputError(f"{path}: line {row.line}: {cell.header} is no time: {cell.value!r}")
+        _check(cell, f"{path}: line {row.line}")
     on_host = TIME_HEADERS & {cell.header for cell in row.cells} == {"CPU Time"}
     listed = list(_summaries(row.cells, on_host))
     summaries: dict[str, Summary] = {}
