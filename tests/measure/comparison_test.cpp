@@ -150,7 +150,8 @@ struct drifting : program_test {
 TEST_F(drifting, a_comparison_covers_the_truth_narrowly) {
   usual_flags = "-d 0 --no-batch --max-time 60";
   gpu.paced();  // On the virtual clock, the first look would come after many periods.
-  const record found = speedups(0.02, 60, [&] { return measure(sort_against_find); }, mine);
+  const record found = speedups(
+      0.02, 60, [&] { return measure(sort_against_find); }, mine);
   EXPECT_GE(found.covered, 0.93);
   EXPECT_LE(found.widest_reach, 0.005);
 }
