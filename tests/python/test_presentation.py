@@ -118,6 +118,15 @@ def test_an_unsure_row_shows_its_worse_time(compare):
     assert "batch time" in out and "+3.00%" in out
 
 
+def test_the_geometric_mean_counts_the_time_that_changed(compare):
+    def side(batch):
+        times = (1.0,) * 29 + (batch,)
+        states = [state(1.0, {"N": i}, times={BATCH: time}) for i, time in enumerate(times)]
+        return document(benchmark("b", states))
+
+    assert "Geometric mean of 30 states: +2.34%" in compare(side(1.0), side(2.0)).out
+
+
 def test_changes_lead_and_the_rest_is_folded(compare):
     old = document(*(benchmark(n, [state(1, {"N": i}) for i in range(30)]) for n in ("gone", "b")))
     new = sweep([1.0] * 29 + [1.718], "b")

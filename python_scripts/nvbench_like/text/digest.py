@@ -92,9 +92,14 @@ def _extent(rows: Sequence[Row]) -> str:
 
 
 def geomean_line(comparison: Comparison) -> str:
-    """Of the headline times. Empty for under two states."""
-    firsts = (row.changes[0] for row in comparison.rows if row.changes)
-    changes = [each.change for each in firsts if each.estimate != "counter"]
+    """Of the time that made a state slower or faster, or else its first. Empty for one state."""
+    moved = ("slower", "faster")
+    counted = (
+        row.deciding if row.verdict in moved and row.deciding else row.changes[0]
+        for row in comparison.rows
+        if row.changes
+    )
+    changes = [each.change for each in counted if each.estimate != "counter"]
     logarithms = [math.log1p(change) for change in changes if change is not None and change > -1]
     if len(logarithms) < 2:
         return ""
