@@ -75,6 +75,12 @@ def test_whatever_fails_a_test_fails_its_state(suite, validate):
     assert "measures once" in reasons[5] and reasons[7] == "on purpose"
 
 
+def test_a_void_time_fails_the_test(suite):
+    suite.write("test_x.py", "def test_it(nvbench): nvbench.time(lambda: None, max_time=0)")
+    run = suite.run()
+    assert (run.code, run.statuses) == (1, ["failed"]) and "launches nothing" in run.out
+
+
 def test_a_candidate_that_loses_fails_the_test_and_the_others_keep_their_times(suite):
     suite.write(
         "test_x.py",
@@ -428,3 +434,21 @@ def test_a_test_that_times_with_both_fixtures_fails(suite):
     )
     run = suite.run("--nvbench-pytest-benchmark", "--nvbench-max-time=0")
     assert (run.code, run.statuses) == (1, ["failed"]) and "measures once" in run.out
+
+
+def test_a_test_that_gets_its_fixture_while_it_runs_is_a_state(suite):
+    suite.add_plugin("pytest_benchmark.plugin")
+    suite.write("helper.py", "def get(request, name): return request.getfixturevalue(name)")
+    suite.write(
+        "test_x.py",
+        """
+        from helper import get
+
+        def test_ours(request): get(request, "nvbench").time(list, cpu_only=True)
+        def test_theirs(request): get(request, "benchmark").pedantic(list, rounds=5)
+        def test_neither(request): get(request, "tmp_path")
+        def test_unrelated(): assert False
+        """,
+    )
+    run = suite.run("--nvbench-only", "--nvbench-pytest-benchmark", "--nvbench-max-time=0")
+    assert (run.code, run.statuses) == (0, ["ok", "ok"]), run.out

@@ -5,8 +5,6 @@ pytest-benchmark still does the timing, with the suite's own markers, set-up and
 
 from argparse import Namespace
 
-import pytest
-
 from nvbench_like.bench import _engine
 from nvbench_like.bench._report import Stored
 
@@ -37,7 +35,7 @@ def pass_on_flags(option: Namespace) -> bool:
     return True
 
 
-def result_of(item: pytest.Item) -> Stored | None:
+def result_of(fixture: object) -> Stored | None:
     """None unless the test has timed something with that fixture."""
-    run = getattr(getattr(item, "funcargs", {}).get(FIXTURE), "stats", None)
+    run = getattr(fixture, "stats", None)
     return Stored(_engine.encode_samples(run.stats.data), None) if run and run.stats.data else None

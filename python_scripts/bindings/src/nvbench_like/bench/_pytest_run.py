@@ -81,6 +81,8 @@ class PytestRun:
             if unknown := self._wanted - {job.id for job in self._jobs.values()}:
                 raise pytest.UsageError(f"--nvbench-states: no test has the id {min(unknown)}")
             self._keep(items, {item for item, job in self._jobs.items() if job.id in self._wanted})
+            for job in self._jobs.values():
+                job.is_guess = False  # Whoever asked for an id expects a state.
         elif self._option.nvbench_only:
             self._keep(items, set(self._jobs))
         selected = set(items)
@@ -103,6 +105,15 @@ class PytestRun:
         if job and self._poison:
             pytest.skip(f"not run: {self._poison}")
 
+    @pytest.hookimpl(wrapper=True)
+    def pytest_fixture_setup(
+        self, request: pytest.FixtureRequest
+    ) -> Generator[None, object, object]:
+        value = yield
+        if request.fixturename in self._fixtures and (job := self._jobs.get(request.node)):
+            job.fixtures[request.fixturename] = value
+        return value
+
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
         self, item: pytest.Item, call: pytest.CallInfo[None]
@@ -113,7 +124,8 @@ class PytestRun:
             job.end("not_run", self._poison)
         elif job and (report.when == "call" or not report.passed):
             if _pytest_benchmark.FIXTURE in self._fixtures:
-                theirs = _pytest_benchmark.result_of(item)
+                fixtures = job.fixtures | getattr(item, "funcargs", {})
+                theirs = _pytest_benchmark.result_of(fixtures.get(_pytest_benchmark.FIXTURE))
                 if theirs and job.measured and report.passed:
                     report.outcome, report.longrepr = "failed", _MEASURES_ONCE
                 job.measured = job.measured or theirs
@@ -133,7 +145,7 @@ class PytestRun:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def _write(self, file: ResultFile, has_failed: bool) -> None:
-        if not any(group.jobs for group in self._groups):
+        if not any(job.is_state for group in self._groups for job in group.jobs):
             fixtures = " or ".join(sorted(self._fixtures, reverse=True))
             self._errors.append(f"{file.path} was not written: no test uses the fixture {fixtures}")
             if aside := file.leave_unwritten(has_failed):

@@ -1,15 +1,19 @@
 """The tests that use the fixture, as benchmarks and states."""
 
 import functools
+import inspect
 import json
+import re
+import sys
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from pathlib import PurePath
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import pytest
 
 from nvbench_like.bench import _engine
+from nvbench_like.bench._opened import is_installed, is_standard
 from nvbench_like.bench._report import Axes, Stored, axes_of, make_report, state_ids
 from nvbench_like.results.pytest_names import (
     Case,
@@ -38,6 +42,14 @@ class Job:
     """Whether a candidate lost. `measured` then has the failure, and the others' times too."""
     status: str = "not_run"
     reason: str = _NOT_RUN
+    fixtures: dict[str, object] = field(default_factory=dict)
+    """Those of the measuring fixtures that it has got."""
+    is_guess: bool = False
+    """Whether only running it can tell if it is a benchmark."""
+
+    @property
+    def is_state(self) -> bool:
+        return not self.is_guess or bool(self.fixtures) or self.status == "not_run"
 
     def restart(self) -> None:
         self.measured, self.has_loser = None, False
@@ -67,10 +79,11 @@ class Group(NamedTuple):
 
 
 def group_tests(items: Iterable[pytest.Item], fixtures: Collection[str]) -> list[Group]:
-    """Of the tests that use one of `fixtures`."""
+    """Of the tests that name one of `fixtures`, or may ask `request` for one."""
+    ways = {*fixtures, "request"} if _may_be_requested(fixtures) else set(fixtures)
     functions: dict[tuple[PurePath, str], list[pytest.Item]] = {}
     for item in items:
-        if any(name in fixtures for name in getattr(item, "fixturenames", ())):
+        if _names_any(item, ways):
             classes = [node.name for node in item.listchain() if isinstance(node, pytest.Class)]
             function = "::".join([*classes, getattr(item, "originalname", item.name)])
             functions.setdefault((item.path, function), []).append(item)
@@ -78,9 +91,26 @@ def group_tests(items: Iterable[pytest.Item], fixtures: Collection[str]) -> list
     for name, tests in zip(benchmark_names(functions), functions.values(), strict=True):
         cases = [*map(_case_of, tests)]
         axes = _axes_of(cases)
-        jobs = map(Job, tests, axes.points, state_ids(name, axes), other_names(cases))
-        groups.append(Group(name, axes, list(jobs)))
+        jobs = [*map(Job, tests, axes.points, state_ids(name, axes), other_names(cases))]
+        for job in jobs:
+            job.is_guess = not _names_any(job.item, fixtures)
+        groups.append(Group(name, axes, jobs))
     return groups
+
+
+def _names_any(item: pytest.Item, fixtures: Collection[str]) -> bool:
+    return any(name in fixtures for name in getattr(item, "fixturenames", ()))
+
+
+def _may_be_requested(fixtures: Collection[str]) -> bool:
+    """Whether the suite's own modules call `getfixturevalue`, and have such a name as a string."""
+    modules = (each for name, each in sys.modules.copy().items() if "nvbench_like." not in name)
+    # An ordinary look-up would load a lazy module.
+    names = (inspect.getattr_static(each, "__file__", None) for each in modules)
+    files = (Path(name) for name in names if isinstance(name, str) and name.endswith(".py"))
+    own = (each for each in files if not (is_installed(each) or is_standard(each)))
+    text = "".join(each.read_text("latin-1") for each in own if each.is_file())
+    return "getfixturevalue" in text and bool(re.search(f"['\"]({'|'.join(fixtures)})['\"]", text))
 
 
 def report_of(groups: Sequence[Group], crashed: Job | None = None) -> _engine.Report:
@@ -91,7 +121,7 @@ def report_of(groups: Sequence[Group], crashed: Job | None = None) -> _engine.Re
         device = [*_devices(jobs), *everywhere, None][0]
         crash = Stored.unmeasured("crashed", "pytest ended during this test.", device)
         results = {}
-        for job in jobs:
+        for job in (each for each in jobs if each.is_state):
             result = crash if job is crashed else job.result(device)
             results[job.point] = _with_origin(result, printable(str(job.item.path)), **job.names)
         benchmarks.append((name, axes, results))
