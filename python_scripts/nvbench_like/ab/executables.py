@@ -14,7 +14,12 @@ from nvbench_like.programs.benchmark_command import BenchmarkCommand
 from nvbench_like.programs.command import split_command
 from nvbench_like.programs.flags import Flag, Flags
 from nvbench_like.programs.harness import Harness
-from nvbench_like.programs.patterns import is_pattern, matching_files, pair_by_name
+from nvbench_like.programs.patterns import (
+    is_pattern,
+    matching_files,
+    pair_by_name,
+    refuse_unexecutable,
+)
 from nvbench_like.repo.commands import from_root, own_program, program_position
 from nvbench_like.results import Run, Status, on_disk
 
@@ -143,6 +148,7 @@ def _pairs(texts: Sequence[str], sides: Sequence[Side], commands: int) -> Iterat
         return
     found = [_matching(each, side) for each, side in zip(words, sides, strict=True)]
     for program, root, own in zip(programs, roots, found, strict=True):
+        refuse_unexecutable(program, root or Path(), found[1])
         if not own and (root is None or not any(found)):
             raise InputError(f"{program!r} matches no executable" + (f" in {root}" if root else ""))
     for name, both in pair_by_name(*found).items():

@@ -2,7 +2,8 @@
 
 import glob
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -31,6 +32,24 @@ def matching_files(
         if (root / path).is_file() and (not only_programs or os.access(root / path, os.X_OK)):
             files["/".join(Path(path).parts[fixed:])] = path if "/" in path else f"./{path}"
     return files
+
+
+def refuse_unexecutable(pattern: str, root: Path, names: Collection[str]) -> None:
+    """A program that has lost its execute bit, as CI's artifacts do, would drop out unseen.
+
+    `names` are known to be programs, since the other side runs them.
+    """
+    for name, path in matching_files(pattern, root).items():
+        if not os.access(root / path, os.X_OK) and (name in names or _names_a_loader(root / path)):
+            raise InputError(f"{root / path} is a program, but is not executable; run `chmod +x`")
+
+
+def _names_a_loader(file: Path) -> bool:
+    """Libraries, objects and files of debug symbols do not."""
+    with suppress(OSError), file.open("rb") as stream:
+        start = stream.read(4096)
+        return start.startswith(b"\x7fELF") and b"/ld-" in start
+    return False
 
 
 def pair_by_name(

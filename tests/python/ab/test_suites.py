@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
@@ -88,7 +89,7 @@ def test_a_check_sees_both_records_after_the_first_round_and_can_end_the_job(sui
     sides = (Side([f"./*.base {FEW}"], tmp_path / side) for side in ("old", "new"))
     comparison = run_job(Request(*sides), Policy(), check=check).comparison
     assert comparison.exit_code == 3
-    [(name, old, new)] = seen
+    [(name, old, new, _)] = seen
     assert [side.record.files[0].path for side in (old, new)] == [
         str(tmp_path / side / name) for side in ("old", "new")
     ]
@@ -332,3 +333,14 @@ def test_a_wrapper_that_starts_two_benchmarks_is_refused(suite):
         assert "more than one benchmark" in suite.outcome.err
     assert suite.run("run", script, "--out", suite.folder / "out") == 2
     assert "pattern" in suite.outcome.err and not suite.setups("scan", "new")
+
+
+@pytest.mark.parametrize(("sides", "is_binary"), [(["old"], False), (["old", "new"], True)])
+def test_a_program_without_the_execute_bit_is_refused(suite, sides, is_binary):
+    for name in "scan", "sort":
+        suite.add(name)
+    for side in sides:
+        file = suite.folder / side / "scan.base"
+        file.unlink()
+        file.write_bytes(Path("/bin/sh").read_bytes() if is_binary else b"#!/bin/sh\n")
+    assert suite.ab(args=FEW) == 2 and "chmod +x" in suite.outcome.err
