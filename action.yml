@@ -26,10 +26,12 @@ inputs:
     description: >-
       The commit, branch or tag to compare with. It is fetched if the clone lacks it. A branch
       stands for the commit at which the head left it. Empty for what the pull request, merge
-      group or push is built on.
+      group or push is built on. A pull request's base.sha, which may be stale, means the same.
     default: ""
   head:
-    description: The commit to judge.
+    description: >-
+      The commit to judge. If the workspace is at that commit, the edits and untracked sources that
+      earlier steps left there are part of it.
     default: HEAD
   threshold:
     description: The smallest slowdown that fails, in percent. Empty for the default of `ab`.

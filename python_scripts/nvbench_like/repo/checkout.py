@@ -18,7 +18,7 @@ from nvbench_like.repo.build import Build, BuildError
 from nvbench_like.repo.commands import own_variables, refuse_fixed_build_files, refuse_fixed_sources
 from nvbench_like.repo.git import Repository
 from nvbench_like.repo.native_sources import has_backdated_source, native_sources, touch_shadowed
-from nvbench_like.repo.submodules import submodule_paths, update_submodules
+from nvbench_like.repo.submodules import submodule_paths, tracked_paths, update_submodules
 
 _REMEMBERED_BUILDS = 200
 
@@ -86,10 +86,13 @@ class Checkout(NamedTuple):
         try:
             is_changed = not last or _inputs(last) != _inputs(record)
             for folder in folders if is_changed or (last and last.job != record.job) else ():
+                if is_changed:
+                    self._remove_generated(folder)
                 cmake.forget_configuration(folder)
             if not last or is_changed:
                 earlier = native_sources(self.root)
                 record.edited = self._move_to(sources, last, programs, build)
+                edits.lead_links_home(self.repository, self.root, self._sources(record))
                 touch_shadowed(self.root, earlier)
             else:
                 record.edited = last.edited
@@ -124,6 +127,11 @@ class Checkout(NamedTuple):
         """What builds wrote, ignored or not. A folder without sources is one entry, with a `/`."""
         return self._tree.paths("ls-files", "--others", "--directory")
 
+    def source_files(self) -> list[Path]:
+        last = self._last_build()
+        files = (self.root / path for path in (self._sources(last) if last else ()))
+        return [file for file in files if file.is_file()]
+
     def build_spans(self) -> list[tuple[float, float]]:
         last = self._last_build()
         return last.spans if last else []
@@ -139,6 +147,15 @@ class Checkout(NamedTuple):
     @property
     def _record_file(self) -> Path:
         return self.folder / "build.json"
+
+    def _sources(self, record: _LastBuild) -> set[str]:
+        return {*tracked_paths(self._tree), *record.edited}
+
+    def _remove_generated(self, folder: Path) -> None:
+        tracked = {self.root / path for path in tracked_paths(self._tree)}
+        for file in set(cmake.generated_files(folder)) - tracked:
+            if file.is_file() and file.parent.resolve().is_relative_to(self.root.resolve()):
+                file.unlink()
 
     def _describe(self, sources: Sources, build: Build) -> _LastBuild:
         settings = build.variables_digest() + self.repository.sparse_patterns()

@@ -4,13 +4,14 @@ import filecmp
 import hashlib
 import os
 import shutil
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path, PurePath
 
 from nvbench_like.errors import InputError
 from nvbench_like.folders import remove_tree
 from nvbench_like.repo.git import Repository
+from nvbench_like.repo.submodules import tracked_paths
 from nvbench_like.results.on_disk import file_hash
 
 _FOLDER_MARKS = ("CMakeCache.txt", "meson-info", "CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
@@ -35,7 +36,7 @@ def edited_paths(repository: Repository, built: Collection[str]) -> list[str]:
             return False
         return not _is_compiled(repository.root / path)
 
-    found = _differing(repository, "HEAD", "")
+    found = _edits(repository, "HEAD", "")
     return sorted({path for path, is_tracked in found if is_tracked or is_source(path)})
 
 
@@ -59,7 +60,7 @@ def _untracked(repository: Repository, edited: Sequence[str]) -> list[str]:
     return [path for path in edited if path not in touched]
 
 
-def _differing(tree: Repository, commit: str | None, prefix: str) -> Iterator[tuple[str, bool]]:
+def _edits(tree: Repository, commit: str | None, prefix: str) -> Iterator[tuple[str, bool]]:
     """Each path, and whether git tracks it. `commit` is None for a tree that HEAD does not have."""
     if commit:
         changed = tree.paths("diff-index", "--name-only", "--ignore-submodules", commit, "--")
@@ -75,7 +76,7 @@ def _differing(tree: Repository, commit: str | None, prefix: str) -> Iterator[tu
             recorded = tree.attempt("rev-parse", "--verify", f"{commit}:{path}").out.strip()
             inner = tree.at(tree.root / path)
             start = inner.find(recorded) if commit and recorded else None
-            yield from _differing(inner, start, f"{prefix}{path}/")
+            yield from _edits(inner, start, f"{prefix}{path}/")
     for path in tree.paths("ls-files", "--others", "--exclude-standard"):
         if not path.endswith("/"):  # Another repository, such as a worktree of the user's.
             yield prefix + path, False
@@ -96,6 +97,13 @@ def fingerprint(root: Path, paths: Sequence[str]) -> str:
         marks = status and (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
         digest.update(ascii((path, marks)).encode())
     return digest.hexdigest()
+
+
+def differing(old: Path, new: Path, files: Iterable[Path]) -> list[Path]:
+    """Those of these files under `new` that `old` lacks, or has with other content."""
+    names = [path.relative_to(new) for path in files]
+    _, unequal, lacking = filecmp.cmpfiles(old, new, names, shallow=False)
+    return [new / name for name in (*unequal, *lacking)]
 
 
 def set_aside(root: Path, paths: Sequence[str], aside: Path) -> None:
@@ -128,6 +136,22 @@ def apply_edits(source: Path, paths: Sequence[str], root: Path, aside: Path) -> 
             shutil.copy(source / path, target, follow_symlinks=False)
     remove_tree(aside)
     return [*removed, *copied]
+
+
+def lead_links_home(source: Repository, root: Path, paths: Collection[str]) -> None:
+    """Makes each link to a source in the user's tree lead to the checkout's."""
+    targets = {
+        path: Path(os.path.realpath((root / path).readlink()))
+        for path in paths
+        if (root / path).is_symlink() and (root / path).readlink().is_absolute()
+    }
+    inward = {path: to for path, to in targets.items() if to.is_relative_to(source.root)}
+    sources = {*paths, *tracked_paths(source)} if inward else set()
+    known = {each for path in map(PurePath, sources) for each in (path, *path.parents)}
+    for path, to in inward.items():
+        if (own := to.relative_to(source.root)) in known:
+            _inside(root, path).unlink()
+            (root / path).symlink_to(root / own)
 
 
 def _inside(root: Path, path: str) -> Path:

@@ -11,7 +11,7 @@ from typing import Any
 from nvbench_like.errors import InputError
 from nvbench_like.repo.changes import is_cut_off
 from nvbench_like.repo.git import Repository
-from nvbench_like.repo.submodules import submodule_paths
+from nvbench_like.repo.submodules import present_submodules
 
 _USUAL_DEPTH = 100
 _FETCH = "fetch", "--no-tags", "--no-recurse-submodules"
@@ -34,10 +34,8 @@ def trusted(workspace: Path, scratch: Path) -> Repository:
         plain.git("config", f"--file={file}", "--add", "safe.directory", str(tree.root / ".git"))
         folder = tree.attempt("rev-parse", "--absolute-git-dir").out.strip()
         plain.git("config", f"--file={file}", "--add", "safe.directory", folder or str(tree.root))
-        for path in submodule_paths(tree):
-            inner = (tree.root / path).resolve()
-            if tree.root in inner.parents and (inner / ".git").exists():
-                trust(tree.at(inner))
+        for _, inner in present_submodules(tree):
+            trust(inner)
 
     trust(repository)
     return Repository.around(workspace, repository.environment)
@@ -93,10 +91,12 @@ def _base_of_request(
     target = request.get("base", {}).get("ref")
     if target and not (is_merge or head == tip) and _named_base(repository, target, head) == head:
         raise _lacks_the_change(head)
-    if base or is_merge:
-        return _named_base(repository, base or parents[0], head)
-    branch = _fetched(repository, "base", request.get("base", {}).get("sha", ""))
-    return _fork_point(repository, branch, head)
+    given = request.get("base", {}).get("sha", "")
+    if base not in ("", given):
+        return _named_base(repository, base, head)
+    if is_merge:
+        return _fetched(repository, "base", parents[0])
+    return _fork_point(repository, _fetched(repository, "base", given), head)
 
 
 def _lacks_the_change(head: str) -> InputError:

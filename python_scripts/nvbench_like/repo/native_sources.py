@@ -7,13 +7,13 @@ from pathlib import Path
 
 COMPILED = {".c", ".cc", ".cpp", ".cxx", ".cu"}
 INCLUDED = {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inl", ".inc", ".ipp", ".tpp", ".ptx", ".def"}
-_SUFFIXES = tuple(COMPILED | INCLUDED)
+SUFFIXES = tuple(COMPILED | INCLUDED)
 
 
 def native_sources(root: Path) -> set[Path]:
     """Those in its build folders too."""
     walk = os.walk(root)
-    return {Path(at, name) for at, _, names in walk for name in names if name.endswith(_SUFFIXES)}
+    return {Path(at, name) for at, _, names in walk for name in names if name.endswith(SUFFIXES)}
 
 
 def touch_shadowed(root: Path, earlier: Collection[Path]) -> None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from nvbench_like.errors import InputError
 from nvbench_like.repo.git import Repository
 
 
@@ -39,6 +40,42 @@ def submodule_paths(checkout: Repository) -> dict[str, str]:
     query = "config", "-z", "--file=.gitmodules", "--get-regexp", r"^submodule\..*\.path$"
     entries = re.findall(r"submodule\.(.*)\.path\n([^\0]+)", checkout.attempt(*query).out)
     return {path: name for name, path in entries}
+
+
+def tracked_paths(tree: Repository) -> Iterator[str]:
+    """In its submodules too."""
+    yield from tree.paths("ls-files")
+    for path, inner in present_submodules(tree):
+        yield from (f"{path}/{each}" for each in tracked_paths(inner))
+
+
+def refuse_lagging_submodules(tree: Repository, base: str) -> None:
+    """Git leaves a submodule behind when it changes commits. Only the user knows which is meant.
+
+    One that has moved on from the staged commit, and not just back to `base`'s, is an edit.
+    """
+    for path, inner in present_submodules(tree):
+        staged, former = (
+            tree.attempt("rev-parse", "--verify", f"{commit}:{path}").out.strip()
+            for commit in (":0", base)
+        )
+        now = inner.find("HEAD")
+        if staged not in ("", now) and (
+            now == former or inner.attempt("merge-base", "--is-ancestor", staged, "HEAD").code
+        ):
+            raise InputError(
+                f"the submodule {inner.root} is not at the commit {staged[:10]} that git records; "
+                "run `git submodule update --recursive`, or `git add` it to judge it as it stands"
+            )
+        refuse_lagging_submodules(inner, former or "HEAD")
+
+
+def present_submodules(tree: Repository) -> Iterator[tuple[str, Repository]]:
+    """Those that are checked out, by path."""
+    for path in submodule_paths(tree):
+        inner = (tree.root / path).resolve()
+        if tree.root.resolve() in inner.parents and (inner / ".git").exists():
+            yield path, tree.at(inner)
 
 
 def _submodules(checkout: Repository) -> Iterator[tuple[str, str, str]]:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from nvbench_like.errors import InputError
 from nvbench_like.repo.build import Build
 from nvbench_like.repo.checkout import Checkout, Sources
-from nvbench_like.repo.edits import edited_paths, is_as_committed, untracked_digest
+from nvbench_like.repo.edits import differing, edited_paths, is_as_committed, untracked_digest
 from nvbench_like.repo.git import Repository
 from nvbench_like.repo.kept import kept_checkouts
+from nvbench_like.repo.submodules import refuse_lagging_submodules
 
 
 class BuiltTrees(NamedTuple):
@@ -28,6 +29,11 @@ class BuiltTrees(NamedTuple):
     @property
     def roots(self) -> tuple[Path, Path]:
         return self.checkouts[0].root, self.checkouts[1].root
+
+    def changed_names(self) -> list[str]:
+        """Of the candidate's sources that are new or changed, without their folders."""
+        files = differing(*self.roots, self.checkouts[1].source_files())
+        return sorted({file.name for file in files})
 
 
 @contextmanager
@@ -47,6 +53,7 @@ def built_against(
             f"nothing to compare: {ref} already has this commit, and the tree has no edit; "
             "to judge the last commit, give --against HEAD^"
         )
+    refuse_lagging_submodules(repository, base)
     with kept_checkouts(repository) as kept:
         old, new = kept.checkouts
 
@@ -84,12 +91,22 @@ def built_against(
 def built_commits(
     repository: Repository, commits: tuple[str, str], build: Build, folder: Path
 ) -> Iterator[BuiltTrees]:
-    """In checkouts under `folder` that last as long as the block."""
+    """In checkouts under `folder` that last as long as the block.
+
+    If the user's tree is at the second commit, it is taken as it stands.
+    """
+    is_users = commits[1] == repository.find("HEAD")
+    if is_users:
+        refuse_lagging_submodules(repository, commits[0])
     old, new = Checkout(repository, folder / "base"), Checkout(repository, folder / "head")
     try:
         old.build(Sources(commits[0]), build, "the base")
-        new.build(Sources(commits[1]), build, "the head")
-        yield BuiltTrees(repository, (old, new), commits)
+        edited = edited_paths(repository, set(old.untracked())) if is_users else []
+        new.build(Sources(commits[1], edited), build, "the head")
+        is_edited = is_users and repository.has_edits()
+        yield BuiltTrees(
+            repository, (old, new), commits, is_edited, untracked_digest(repository, edited)
+        )
     finally:
         old.remove()
         new.remove()

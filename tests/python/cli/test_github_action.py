@@ -14,7 +14,7 @@ import pytest
 import yaml
 
 from nvbench_like.cli import github_action
-from projects import BENCH, BUILD, SCRIPT, Project
+from projects import BENCH, BUILD, SCRIPT, Project, source
 
 ROOT = Path(__file__).resolve().parents[3]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -265,3 +265,19 @@ def test_no_expression_is_pasted_into_a_script():
     scripts = [step["run"] for step in ACTION["runs"]["steps"] if "run" in step]
     assert scripts
     assert not [script for script in scripts if "${{" in script]
+
+
+def test_an_earlier_steps_edit_of_the_workspace_is_judged(action, project):
+    project.commit("Document", files={"notes": ""})
+    (project.root / "cost.c").write_text(source(130))
+    job = action(project, base="HEAD~")
+    assert job.code == 1 and "uncommitted edits" in job.summary, job.log
+    assert action(project, base="HEAD~", head="HEAD~").code == 0
+
+
+def test_the_events_stale_base_stands_for_what_the_request_is_merged_into(
+    action, project, request_event
+):
+    stale = request_event["pull_request"]["base"]["sha"]
+    job = action(checkout(project, "refs/pull/1/merge"), "pull_request", request_event, base=stale)
+    assert (job.code, job.verdicts) == (0, ["slower", "same", "same"]), job.log

@@ -279,3 +279,29 @@ def test_shards_merge_only_if_their_untracked_sources_agree(
         (tmp_path / "verdicts.json").rename(tmp_path / f"{index}.json")
     outcome = cli("merge", tmp_path / "1.json", tmp_path / "2.json")
     assert (outcome.code, "other builds of the candidate" in outcome.err) == (code, code == 2)
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_a_generated_file_follows_an_input_that_depends_leaves_out(project, generator):
+    lists = """cmake_minimum_required(VERSION 3.18)
+    project(generated NONE)
+    add_custom_command(OUTPUT "a copy" COMMAND cp ${CMAKE_SOURCE_DIR}/input "a copy" VERBATIM)
+    add_custom_target(generate ALL DEPENDS "a copy")
+    """
+    for text in "1", "2":
+        project.commit("Input", files={"CMakeLists.txt": lists, "input": text})
+        with build_both(
+            project, f"cmake -G '{generator}' -B build && cmake --build build"
+        ) as trees:
+            assert [(root / "build/a copy").read_text() for root in trees.roots] == [text] * 2
+
+
+def test_a_link_to_the_users_sources_leads_to_each_sides(project):
+    (project.root / "build").mkdir()
+    (project.root / "build/data").write_text("ignored")
+    for name, target in {"source": "cost.c", "data": "build/data"}.items():
+        (project.root / name).symlink_to(project.root / target)
+    project.commit("Links", files={"cost.c": "old"})
+    (project.root / "cost.c").write_text("new")
+    with build_both(project, "cat source data > seen") as trees:
+        assert [(root / "seen").read_text() for root in trees.roots] == ["oldignored", "newignored"]
