@@ -5,6 +5,7 @@ chooses. One executable is the smallest such job.
 """
 
 import random
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from functools import partial
@@ -78,7 +79,7 @@ class _Job:
     ) -> None:
         self.request, self.policy, self.provenance = request, policy, provenance
         self._check, self._progress = check, progress
-        self.clock = Clock(request.budget)
+        self.clock, self._started = Clock(request.budget), time.time()
         self._rng = np.random.default_rng(random.Random(request.seed).getrandbits(64))
         self.pairs = pair_executables(request)
         self._is_alone = len(self.pairs) == 1 and not self.pairs[0].name
@@ -180,7 +181,8 @@ class _Job:
         backlogs = [each.backlog for each in self.ledgers]
         scheduler = Scheduler(backlogs, budget, self._rng, runner.workers.count)
         if budget and LOOKS[0] * scheduler.screening_seconds() > self.clock.left():
-            self._touches = order_by_touch(self.ledgers, runner, self._rng)
+            changed = self.request.changed_names
+            self._touches = order_by_touch(self.ledgers, changed, runner, self._rng)
         running: dict[Future[dict[bool, Attempt]], Batch] = {}
         while not self.provenance.same_code or running:
             has_room = len(running) < runner.workers.count and not self.provenance.same_code
@@ -223,7 +225,7 @@ class _Job:
         )
         if not backlog.order.is_touched and has_other_late_files(old.record, new.record):
             backlog.reorder(ScreeningOrder(backlog.order.layout, self._rng))
-        if note := self._check(FirstRound(pair.name, old, new)):
+        if note := self._check(FirstRound(pair.name, old, new, self._started)):
             self.provenance = replace(self.provenance, same_code=note)
 
     def conclude(self, runner: Runner) -> JobEvidence:

@@ -1,5 +1,6 @@
 """What `run_job` is asked, and what it tells its caller along the way."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -41,6 +42,8 @@ class Request(Struct, frozen=True):
     slurm: Slurm | None = None
     shard: tuple[int, int] | None = None
     """Which share of the matched states to judge, from 1, and of how many."""
+    changed_names: Sequence[str] | None = None
+    """Of the sources in which the sides differ, without their folders, if those are known."""
 
 
 class SideRun(NamedTuple):
@@ -56,6 +59,8 @@ class FirstRound(NamedTuple):
     """Of the executable. Empty if the job has only one plain command."""
     baseline: SideRun
     candidate: SideRun
+    started: float = math.inf
+    """When the job began, as `time.time` gives it."""
 
 
 Check = Callable[[FirstRound], Note | None]

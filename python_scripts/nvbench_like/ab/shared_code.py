@@ -2,8 +2,9 @@
 
 import filecmp
 import os
+import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -17,13 +18,21 @@ from nvbench_like.ab.libraries import (
 )
 from nvbench_like.ab.request import FirstRound, SideRun
 from nvbench_like.repo.commands import names_own_file
-from nvbench_like.repo.native_sources import native_sources
+from nvbench_like.repo.edits import differing
+from nvbench_like.repo.native_sources import COMPILED, native_sources
 from nvbench_like.repo.trees import BuiltTrees
 from nvbench_like.verdict import Note
 
 _CLOCK_SLACK_SECONDS = 0.01
 """A file's time comes from a clock that lags by up to one tick of the kernel."""
 _NO_DATA = {".py", ".pyc", ".pyi", ".md", ".rst"}
+_DEVICE_CODE = {".cubin", ".fatbin", ".ptx"}
+_DIGEST = re.compile(r"([0-9a-f]{16}|[0-9A-Za-z]{32}|/[\w-]{43}(?=/))[^/]*(/[^/]+){0,2}$")
+"""In the last parts of a path, as in the caches of Triton and Inductor."""
+_SOURCE_SYMBOL = re.compile(
+    rb"\0(?:tmpxft_\w+-\d+_)?([\w.-]+?)\.(?:c|cc|cu|(?:cudafe1\.)?cpp|cxx)(?=\0)"
+)
+"""A compiler leaves the name of its source among the symbols."""
 
 
 def shared_by_commands(first: FirstRound, unchanged: Sequence[str]) -> Note | None:
@@ -41,7 +50,8 @@ def shared_by_commands(first: FirstRound, unchanged: Sequence[str]) -> Note | No
     ]
     found += _installed_copies(shared, trees)
     started = [file for file in found if file in old & new]
-    return _note("shared_program", started) or _note("shared_files", found)
+    note = _note("shared_program", started) or _note("shared_files", found)
+    return note or _cached_for_both(shared, loaded, trees, first.started)
 
 
 class SharedByBuilds:
@@ -63,6 +73,8 @@ class SharedByBuilds:
         for kind, applies in causes.items():
             if note := _note(kind, [*filter(applies, shared)]):
                 return note
+        if note := _cached_for_both(shared, loaded, self._trees.roots, first.started):
+            return note
         root = self._trees.roots[1]
         runs_own = any(file.is_relative_to(root) for file in loaded[1])
         if not (runs_own or names_own_file(root, first.candidate.argv)):
@@ -100,7 +112,7 @@ class SharedByBuilds:
     @cached_property
     def _differ_in_c(self) -> bool:
         old, new = self._trees.roots
-        return _any_differs(old, new, native_sources(new))
+        return bool(differing(old, new, native_sources(new)))
 
     @cached_property
     def _candidates_files(self) -> dict[str, list[Path]]:
@@ -118,13 +130,30 @@ def _has_other_data(old: Path, new: Path) -> bool:
     No record lists the kernels and data that an installed package reads for itself.
     """
     files = (path for path in new.rglob("*") if path.suffix not in _NO_DATA and path.is_file())
-    return _any_differs(old, new, (path for path in files if not is_library(path)))
+    return bool(differing(old, new, (path for path in files if not is_library(path))))
 
 
-def _any_differs(old: Path, new: Path, files: Iterable[Path]) -> bool:
-    """Whether `old` lacks one of these files under `new`, or has it with other content."""
-    names = [path.relative_to(new) for path in files]
-    return any(filecmp.cmpfiles(old, new, names, shallow=False)[1:])
+def _cached_for_both(
+    shared: Sequence[Path], loaded: Sequence[dict[Path, str]], trees: Sequence[Path], since: float
+) -> Note | None:
+    """Code that one side compiled at run time, in this job or before, and that may hide a change.
+
+    A cache that has a digest in its paths is taken to be keyed by the source.
+    """
+    compiled = (each for each in shared if is_library(each) or each.suffix in _DEVICE_CODE)
+    files = [each for each in compiled if not _DIGEST.search(str(each)) and each.is_file()]
+    fresh = [each for each in files if each.stat().st_ctime >= since - _CLOCK_SLACK_SECONDS]
+    older = [each for each in files if each not in fresh and not is_installed(each, ())]
+    if not (trees and (fresh or older)):
+        return None
+    sources = native_sources(trees[1])
+    changed = differing(trees[0], trees[1], sources)
+    found = fresh if changed or {*loaded[0].values()} != {*loaded[1].values()} else []
+    # Any source may include a changed header.
+    affected = changed if all(each.suffix in COMPILED for each in changed) else sources
+    if stems := {os.fsencode(each.stem) for each in affected if each.suffix in COMPILED}:
+        found += (each for each in older if stems & {*_SOURCE_SYMBOL.findall(each.read_bytes())})
+    return _note("shared_from_cache", found)
 
 
 def _note(kind: str, files: Sequence[Path]) -> Note | None:

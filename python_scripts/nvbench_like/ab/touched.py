@@ -1,8 +1,12 @@
-"""Which executables and states a change touched. It sets the order under a budget, and no more."""
+"""Which executables and states a change touched. A budget samples the others more thinly."""
 
+import os
+import struct
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +15,27 @@ from nvbench_like.ab.backlog import BRIEF
 from nvbench_like.ab.coverage import ScreeningOrder
 from nvbench_like.ab.executables import ExecutablePair
 from nvbench_like.ab.ledger import Ledger
+from nvbench_like.ab.libraries import is_installed, is_runtime
 from nvbench_like.ab.readings import Finder
 from nvbench_like.ab.runner import Runner
+from nvbench_like.kernels.elf import read_sections
 from nvbench_like.kernels.touched import Touch, what_changed
 from nvbench_like.programs.flags import Flag
+from nvbench_like.repo.native_sources import SUFFIXES
 from nvbench_like.results import RunRecord, compare_records
 from nvbench_like.stats import Mask
 
 _READING_SHARE, _TRACING_SHARE = 0.1, 0.15
 """Of the time left: for comparing files, and for learning which kernels the states launch."""
 _FILES_AT_ONCE = 8
+_RUN_TIME_COMPILERS = "libnvrtc", "libnvJitLink"
 
 
 def order_by_touch(
-    ledgers: Sequence[Ledger], runner: Runner, rng: np.random.Generator
+    ledgers: Sequence[Ledger],
+    changed_names: Sequence[str] | None,
+    runner: Runner,
+    rng: np.random.Generator,
 ) -> dict[str, Touch]:
     """Reorders the executables' states. Returns the touch of those for which it is known."""
     compare = cache(what_changed)  # Many executables share a library.
@@ -39,11 +50,13 @@ def order_by_touch(
         known = [each for each in touches if each]
         if len(known) < len(touches):
             return None
-        return Touch(
+        touch = Touch(
             any(each.device_code for each in known),
             any(each.other_code for each in known),
             frozenset(name for each in known for name in each.kernels),
         )
+        is_known = touch.is_touched or not _may_read(changed_names, pair, records[1])
+        return touch if is_known else None
 
     with ThreadPoolExecutor(_FILES_AT_ONCE) as threads:
         futures = {each.pair.name: threads.submit(touch_of, each.pair) for each in ledgers}
@@ -66,6 +79,27 @@ def has_other_late_files(before: RunRecord, after: RunRecord) -> bool:
     """A plug-in shows only once a state has loaded it, so a listing cannot tell of it."""
     old, new = ({(f.name, f.content) for f in r.files if f.role == "late"} for r in (before, after))
     return old != new
+
+
+def _may_read(names: Sequence[str] | None, pair: ExecutablePair, record: RunRecord) -> bool:
+    """Whether a changed source may reach it at run time, as no record lists what C++ reads."""
+    compiles = any(file.name.startswith(_RUN_TIME_COMPILERS) for file in record.files)
+    if compiles and (names is None or any(name.endswith(SUFFIXES) for name in names)):
+        return True
+    if not names:
+        return False
+    files = (Path(file.path) for file in record.files if not file.system)
+    own = (file for file in files if not (is_runtime(file) or is_installed(file, ())))
+    texts = chain([os.fsencode(" ".join(pair.present[True].typed))], map(_constants, own))
+    return any(os.fsencode(name) in text for text in texts for name in names)
+
+
+def _constants(file: Path) -> bytes:
+    """All of a script. Of a compiled file, not the symbols, which name its own sources."""
+    content = file.read_bytes() if file.is_file() else b""
+    with suppress(ValueError, LookupError, struct.error):
+        return b"".join(each.data for each in read_sections(content) if each.name == ".rodata")
+    return content
 
 
 def _differing_files(before: RunRecord, after: RunRecord) -> Iterator[tuple[Path, Path] | None]:

@@ -60,3 +60,34 @@ def test_one_benchmark_may_run_on_two_copies_of_a_package(check, command):
 def test_only_scripts_of_one_tree_may_start_one_executable(check, script, kind):
     old, new = ((each, f"{each} new/build/bench") for each in (script, "new/run.sh"))
     assert check(*old, *new) == kind
+
+
+@pytest.mark.parametrize(
+    ("library", "changed", "is_written_now", "kind"),
+    [
+        ("cache/k.so", "k.c", True, "shared_from_cache"),
+        ("cache/k.so", "k.c", False, "shared_from_cache"),
+        ("cache/k.so", "k.h", False, "shared_from_cache"),
+        ("cache/k.cubin", "pk.py", True, "shared_from_cache"),
+        ("cache/k.so", "other.c", False, None),
+        ("cache/k.so", "README", True, None),
+        (f"cache/{'3FA9' * 8}/k.so", "k.c", True, None),
+    ],
+)
+def test_two_trees_may_not_compile_into_one_cache(tmp_path, library, changed, is_written_now, kind):
+    cached = tmp_path / library
+    cached.parent.mkdir(parents=True)
+    cached.write_bytes(b"\x7fELF\0crtstuff.c\0k.c\0")
+
+    def side(tree):
+        (tmp_path / tree).mkdir()
+        for name in "k.c", "k.h", "other.c", "pk.py", "README":
+            (tmp_path / tree / name).write_text(tree if name == changed else name)
+        module = tmp_path / tree / "pk.py"
+        files = LoadedFile(str(module), 1, module.read_text()), LoadedFile(str(cached), 1, "1")
+        record = RunRecord([*files, LoadedFile("/lib/libc.so.6", system=True)])
+        return SideRun(["pytest"], tmp_path / tree, record)
+
+    started = cached.stat().st_ctime + (-1 if is_written_now else 1)
+    note = shared_by_commands(FirstRound("", side("old"), side("new"), started), [])
+    assert (note and note.kind) == kind

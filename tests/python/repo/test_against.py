@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from nvbench_like.ab import job
+from nvbench_like.ab.touched import order_by_touch
+from nvbench_like.kernels.touched import Touch
 from projects import BENCH, BUILD, SCRIPT, Project, source
 from stand_in_bench import wait_until
 
@@ -219,3 +222,50 @@ def test_a_branch_is_not_compared_with_its_own_commit(against, project, tmp_path
     assert not (tmp_path / "cache").exists()
     (project.root / "untracked.h").touch()
     assert against("main").code == 0
+
+
+@pytest.mark.parametrize("is_downgrade", [False, True])
+def test_a_submodule_that_lags_its_commit_is_refused(against, project, is_downgrade):
+    project.with_submodule()
+    inner = Project(project.root / "third party")
+    commits = [inner.git("rev-parse", "HEAD"), inner.commit("Other", files={"notes": ""})]
+    before, after = commits[::-1] if is_downgrade else commits
+    for commit in before, after:
+        inner.git("checkout", "--quiet", commit)
+        project.commit("Move", files={"notes": commit})
+    inner.git("checkout", "--quiet", before)
+    code, _, err = against("HEAD~")
+    assert code == 2 and "git submodule update" in " ".join(err.split())
+    project.git("add", "third party")
+    assert against("HEAD~").code == 0
+
+
+@pytest.mark.parametrize(
+    ("changed", "library", "is_touched"),
+    [
+        ("kernel.cu", "libother.so", True),
+        ("other.cuh", "libnvrtc.so.12", True),
+        ("other.cuh", "libother.so", False),
+        ("README", "libnvrtc.so.12", False),
+    ],
+)
+def test_an_equal_executable_is_touched_by_what_it_may_read(
+    against, project, tmp_path, monkeypatch, changed, library, is_touched
+):
+    """The executable is equal on both sides, and its library holds the path `src/kernel.cu`."""
+    if "NVBENCH_LIKE_FIXTURES" not in os.environ:
+        pytest.skip("NVBENCH_LIKE_FIXTURES does not name the folder of the target `fixtures`")
+    (tmp_path / "path.c").write_text('const char* path = "src/kernel.cu";')
+    subprocess.run(["cc", "-shared", "-fPIC", "path.c", "-o", library], cwd=tmp_path, check=True)
+    project.commit("Change", files={changed: "new"})
+    seen = []
+
+    def order(*arguments):
+        seen.append(order_by_touch(*arguments))
+        raise TimeoutError
+
+    monkeypatch.setattr(job, "order_by_touch", order)
+    monkeypatch.setattr(job, "LOOKS", [10**9])
+    build = f'cp "$NVBENCH_LIKE_FIXTURES/fake_gated" bench && cp {tmp_path}/{library} .'
+    against("HEAD~", "--budget=100", build=build, command=f"env LD_PRELOAD=./{library} ./bench")
+    assert seen == [{} if is_touched else {"": Touch()}]

@@ -128,3 +128,13 @@ def test_a_merge_in_progress_is_not_blamed_for_what_it_brings(against, project):
     project.commit("Notes", files={"notes": ""})
     project.git("merge", "-q", "--no-commit", "main")
     assert against("main").code == 0
+
+
+def test_a_library_that_is_compiled_at_run_time_into_one_cache(against, project, tmp_path):
+    script = f"""test -e {tmp_path}/libcost.so || cc -shared -fPIC cost.c -o {tmp_path}/libcost.so
+    LD_LIBRARY_PATH={tmp_path} exec "$LINKED_BENCH" "$@"
+    """
+    project.commit("Compile late", files={"run.sh": script})
+    project.commit("Slow down", 200)
+    for _ in "fills the cache", "finds it full":
+        stops(against, against("HEAD~", build="true", command="sh run.sh"), "libcost.so", "cache")

@@ -142,6 +142,7 @@ def judge(args: argparse.Namespace, sides: Sides) -> Comparison:
         gpus=None if args.slurm else args.gpus,
         slurm=Slurm(args.tasks or DEFAULT_SLURM_SHARDS, options) if args.slurm else None,
         shard=args.shard,
+        changed_names=sides.trees.changed_names() if sides.trees and args.budget else None,
     )
     unchanged = [*args.unchanged_library, *sides.policy.thresholds.unchanged_libraries]
     check: Check = partial(shared_by_commands, unchanged=unchanged)

@@ -130,14 +130,15 @@ def _other_axes(benchmark: str, axes: Sequence[str], is_added: bool, rule: str) 
     )
 
 
-def _shared(where: str, cure: str) -> Callable[..., str]:
+def _shared(where: str, cure: str, for_python_too: bool = False) -> Callable[..., str]:
     def words(files: Sequence[str]) -> str:
         is_python = any(file.endswith(".py") or ".cpython-" in file for file in files)
         own = "Make each side import its own, as with `env PYTHONPATH=src COMMAND`."
         return (
             f"Both sides load {some_names(files)}{where}, so a change in that code cannot show. "
-            f"{own if is_python else cure} If a file is unchanged on purpose, name it with "
-            "--unchanged-library, or under unchanged_libraries in the --thresholds file."
+            f"{own if is_python and not for_python_too else cure} If a file is unchanged on "
+            "purpose, name it with --unchanged-library, or under unchanged_libraries in the "
+            "--thresholds file."
         )
 
     return words
@@ -250,6 +251,11 @@ _WORDS: dict[str, str | Callable[..., str]] = {
     "shared_from_build": _shared(
         ", which a build wrote outside its checkout",
         "Let --build install into a folder of the checkout. Reinstall what it has replaced there.",
+    ),
+    "shared_from_cache": _shared(
+        ", which was compiled once for both",
+        "Give each side a cache of its own, as with `env TORCH_EXTENSIONS_DIR=build COMMAND`.",
+        for_python_too=True,
     ),
     "shared_in_place_of_own": _shared(
         ", in place of the changed one in their checkouts",
