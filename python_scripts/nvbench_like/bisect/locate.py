@@ -12,11 +12,17 @@ from msgspec.structs import replace
 from nvbench_like.bisect.comparer import CommitComparer
 from nvbench_like.bisect.search import Level, Search, from_the_middle
 from nvbench_like.errors import InputError
-from nvbench_like.repo.changes import changed_files, touching_commits, undoing_commits
+from nvbench_like.repo.changes import (
+    changed_files,
+    touching_commits,
+    undoing_commits,
+    without_change,
+)
 from nvbench_like.repo.git import Repository
 from nvbench_like.verdict import Change, Comparison, Revision, Row
 
 _SHARE_TO_EXPLAIN = 0.8
+_SHARE_TO_LAST = 1 / 3
 
 
 class Slowdown(NamedTuple):
@@ -27,6 +33,8 @@ class Slowdown(NamedTuple):
     change: Change
     is_whole: bool = True
     """Whether it is most of the change from the good commit to the bad one."""
+    is_proved: bool = False
+    """Whether taking the change out of a later commit was measured to make the state quicker."""
 
 
 class Culprit(NamedTuple):
@@ -97,7 +105,18 @@ class _Finder:
             tried.append(position)
             return _levels(self._measure(line[0], line[position], states, gap.bit_length() - 1))
 
-        undoers = cache(lambda before, after: self._undoers(line, before, after))
+        likely = cache(lambda before, after: self._likely_undoers(line, before, after))
+        left = cache(lambda before, after: self._left_of(line, before, after, totals))
+        proved = set()
+
+        def undoers(state: int, before: int, after: int, size: float) -> Iterator[int]:
+            yield from likely(before, after)
+            if after + 2 < len(line) and (level := left(before, after).get(state)):
+                if level.value - level.margin > _SHARE_TO_LAST * size:
+                    proved.add((state, after))
+                else:
+                    yield from from_the_middle(after, len(line) - 1)
+
         search = Search(len(line) - 1, _levels(totals), probe, undoers)
         self.divided |= search.divided
         total_of = {each.state: each for each in totals}
@@ -112,7 +131,8 @@ class _Finder:
                         each.change,
                         total_of[each.state],
                         search.most_left(each.state, before, after),
-                    )
+                    ),
+                    is_proved=(each.state, after) in proved,
                 )
                 for each in measured
                 if each.change.verdict == "slower" and each.state in states
@@ -120,7 +140,15 @@ class _Finder:
             if confirmed:
                 yield from self._blame(line[before : after + 1], confirmed)
 
-    def _undoers(self, line: Sequence[str], before: int, after: int) -> list[int]:
+    def _left_of(
+        self, line: Sequence[str], before: int, after: int, totals: Sequence[Slowdown]
+    ) -> dict[int, Level]:
+        """What a change still costs at the last commit, if it can be taken out there."""
+        reverted = without_change(self._repository, line[before], line[after], line[-1])
+        states = [each.state for each in totals]
+        return _levels(self._measure(reverted, line[-1], states)) if reverted else {}
+
+    def _likely_undoers(self, line: Sequence[str], before: int, after: int) -> list[int]:
         """Every revert, and a few of the other commits that change the same files."""
         repository, ends = self._repository, (line[before], line[after], line[-1])
         files = changed_files(repository, *ends[:2])

@@ -6,7 +6,7 @@ that makes up a fair part of a state's slowdown, and drops a rise that a later c
 
 import math
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -23,8 +23,9 @@ class Level(NamedTuple):
 
 Probe = Callable[[int, Sequence[int]], Mapping[int, Level]]
 """The levels of some states at a position, without those that cannot be measured there."""
-Undoers = Callable[[int, int], Sequence[int]]
-"""The later positions that may have taken back what happened between two positions."""
+Undoers = Callable[[int, int, int, float], Iterable[int]]
+"""The later positions that may have taken back a rise: of a state, between two positions, and of
+this size."""
 
 
 class Stretch(NamedTuple):
@@ -80,7 +81,8 @@ class Search:
             yield from from_the_middle(before, after)
         # A revert and a new slowdown of the same size leave no fall between two measured commits.
         for before, after in rises:
-            yield from self._undoers(before, after)
+            size = self._levels[state][after].value - self._levels[state][before].value
+            yield from self._undoers(state, before, after, size)
 
     def _lasting_rises(self, state: int) -> list[tuple[int, int]]:
         measured = sorted(self._levels[state])

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from nvbench_like.repo.git import Repository
+from nvbench_like.repo.git import UNSET_GIT_ENV, Repository
 
 _MOST_FILES = 200
 """More are not passed to git. That many files are back as they were only after a revert."""
@@ -52,15 +53,38 @@ def undoing_commits(repository: Repository, before: str, after: str, head: str) 
     Either the message says so, as `git revert` words it, or the files are as they were.
     """
     reviewed = repository.attempt("rev-list", f"{before}..{after}", "--").out.split()
-    later = "log", "--reverse", "--format=%x00%H %B", "-i", "--grep=reverts commit"
-    for entry in repository.git(*later, f"{after}..{head}", "--").split("\0")[1:]:
-        named = re.findall(r"(?i)reverts commit ([0-9a-f]{7,})", entry)
-        if any(commit.startswith(tuple(named)) for commit in reviewed):
-            yield entry.partition(" ")[0]
+    for revert, reverted in reverts(repository, after, head):
+        if any(commit.startswith(reverted) for commit in reviewed):
+            yield revert
     files = changed_files(repository, before, after)
     for commit in touching_commits(repository, files, after, head):
         if not changed_files(repository, before, commit, files):
             yield commit
+
+
+def reverts(repository: Repository, after: str, head: str) -> Iterator[tuple[str, str]]:
+    """Each commit whose message says that it reverts another, with that name. Oldest first."""
+    query = "log", "--reverse", "--format=%x00%H %B", "-i", "--grep=reverts commit"
+    for entry in repository.attempt(*query, f"{after}..{head}", "--").out.split("\0")[1:]:
+        for named in re.findall(r"(?i)reverts commit ([0-9a-f]{7,})", entry):
+            yield entry.partition(" ")[0], named
+
+
+def without_change(repository: Repository, before: str, after: str, head: str) -> str | None:
+    """A new commit, on no branch: `head` without what happened from `before` to `after`.
+
+    None if later commits changed the same lines.
+    """
+    with TemporaryDirectory() as folder:
+        index, patch = f"GIT_INDEX_FILE={folder}/index", f"{folder}/patch"
+        apart = Repository(repository.root, [*UNSET_GIT_ENV, index])
+        apart.git("read-tree", head)
+        apart.git("diff-tree", "-p", "--binary", f"--output={patch}", after, before)
+        if apart.attempt("apply", "--cached", "--whitespace=nowarn", patch).code:
+            return None
+        author = "-c", "user.name=nvbench-like", "-c", "user.email=nvbench-like@invalid"
+        subject = f"{head[:10]} without {after[:10]}"
+        return apart.git(*author, "commit-tree", "-p", head, "-m", subject, apart.git("write-tree"))
 
 
 def touching_commits(

@@ -57,12 +57,14 @@ def _culprit(culprit: Culprit, result: BisectResult, ends: str, is_first: bool) 
     if culprit.merge:
         yield Paragraph(f"merged by {revision_label(culprit.merge)}", is_item=True)
     lines = []
-    for state, change, _ in culprit.slowdowns:
+    for state, change, *_ in culprit.slowdowns:
         line, whole = _line(result.slower[state], change), result.slower[state].deciding
         if whole and _differs(whole, change):
             line += f"; {format_change(whole.change)} in all, {ends}"
         lines.append(line)
     yield from _items(lines)
+    if all(each.is_proved for each in culprit.slowdowns):
+        yield Paragraph("It lasts: the newer code is quicker with it reverted.", is_item=True)
 
 
 def _differs(whole: Change, part: Change) -> bool:

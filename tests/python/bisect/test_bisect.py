@@ -107,6 +107,22 @@ def test_a_slowdown_that_was_taken_back_is_not_blamed(bisect, project, later, re
     assert commits[1] not in out
 
 
+@pytest.mark.parametrize("is_mended", [True, False])
+def test_a_slowdown_that_was_mended_in_another_file_is_not_blamed(bisect, project, is_mended):
+    def define(name, value):
+        return project.commit(name, files={f"{name}.h": f"#define {name} {value}\n"})
+
+    define("SLOW_PATH", 100), define("IS_USED", 1), define("OTHER", 0)
+    include = '#include "SLOW_PATH.h"\n#include "IS_USED.h"\n#include "OTHER.h"'
+    good = project.commit("Split", "(IS_USED ? SLOW_PATH : 100) + OTHER", include=include)
+    first = define("SLOW_PATH", 130)
+    define("NOTE", 1), define("NOTE", 2), define("IS_USED", int(not is_mended))
+    second = define("OTHER", 30 * is_mended)
+    code, out, err = bisect(good=good)
+    assert code == 0 and f"First slow commit: {second if is_mended else first}" in out
+    assert ("It lasts" in out) != is_mended and (is_mended or err.count("comparing") <= 4)
+
+
 def test_a_slowdown_that_was_mostly_mended_is_only_a_part(bisect, project):
     commits = history(project, 200, 200, 200, 200, 108, 108, 150)
     code, out, _ = bisect()
@@ -124,7 +140,7 @@ def test_in_random_histories_only_the_rise_that_lasts_is_found():
         def probe(position, states, levels=levels):
             return {0: Level(levels[position] + rng.gauss(0, 0.002), 0.005)}
 
-        def undoers(before, after, reverts={slow: [mended]}):  # noqa: B006
+        def undoers(state, before, after, size, reverts={slow: [mended]}):  # noqa: B006
             return reverts.get(after, [])
 
         found = Search(39, {0: Level(second, 0.005)}, probe, undoers).stretches
