@@ -82,10 +82,12 @@ def _since_stored(
     commit: str, candidates: Sequence[SuiteRun], policy: Policy
 ) -> tuple[Policy, Provenance]:
     """Obeys the trailers since the newest stored commit, and warns if main went on from it."""
-    from nvbench_like.history.ancestors import ancestry_of, is_guessed
+    from nvbench_like.history.ancestors import ancestry_of, is_guessed, knows_fork
 
     if not (found := ancestry_of(commit, [run for each in candidates for run in each.runs])):
-        return policy, Provenance(warnings=[Note("guessed_baseline")] if is_guessed(commit) else [])
+        if not is_guessed(commit):
+            return policy, Provenance()
+        return policy, Provenance(warnings=[Note("guessed_baseline")], lacks_fork=not knows_fork())
     base, head, count = found
     policy, provenance = with_commits(f"{base}..{head}", policy)
     gap = [Note.of("unstored_commits", count=count)] if count else []

@@ -107,7 +107,7 @@ def _size_seen(
         for incident in incidents
         if (span := _span(incident.branch, first, last))
         and span[0] <= incident.first_after
-        and span[-1] > incident.last_before
+        and span[-1] > min(incident.last_before, incident.first_after - 1)
     ]
     return max(sizes, default=0)
 

@@ -18,8 +18,10 @@ from nvbench_like.history.main_branch import (
     pull_request_of,
 )
 from nvbench_like.history.rows import digest_of, has_times, rows_of
+from nvbench_like.repo.changes import reverts
 from nvbench_like.repo.git import Repository, ask_git
 from nvbench_like.results import Run
+from nvbench_like.stats.constants import HISTORY_RUNS
 
 _SHORTEST_HASH = 7
 
@@ -50,6 +52,28 @@ def is_guessed(commit: str) -> bool:
     if not (is_hash and (head := here.find("HEAD")) and here.is_shallow):
         return False
     return StoredCommit(0, commit, "", None, None, None) not in _Ancestry(here, [head])
+
+
+def knows_fork() -> bool:
+    """Whether this clone shows where HEAD left the main branch."""
+    here = Repository(Path())
+    return bool(fork_points(here, [here.resolve("HEAD")]))
+
+
+def without_reverted(branch: Branch) -> Branch:
+    """Leaves out a lone commit that has a change which the next one has reverted.
+
+    Its slowdown would pass for a spike of the machine, and excuse the change when it comes again.
+    """
+    recent = [commit.name for commit in branch.commits[-HISTORY_RUNS:] if commit.git_time]
+    here, dropped = Repository(Path()), set()
+    for revert, reverted in reverts(here, recent[0], recent[-1]) if recent else ():
+        later = here.attempt("rev-list", "--ancestry-path", f"{reverted}..{recent[-1]}", "--").out
+        mended = here.attempt("rev-list", "--ancestry-path", f"{revert}..{recent[-1]}", "--").out
+        having = {here.find(reverted), *later.split()} - {revert, *mended.split()}
+        if len(stored := having.intersection(recent)) == 1:
+            dropped |= stored
+    return branch._replace(commits=[each for each in branch.commits if each.name not in dropped])
 
 
 def branch_before(db: sqlite3.Connection, wanted: str | None, candidates: Sequence[Run]) -> Branch:
@@ -95,7 +119,8 @@ class _Candidate:
         self.tips = [known.name for name in self._labels or ["HEAD"] if (known := ask_git(name))]
         """The hashes of its `commit` labels, or else of HEAD."""
         # A tree with edits comes after HEAD, whose stored runs are then part of its past.
-        is_edited = bool(self.tips) and not self._labels and here.has_edits()
+        is_edited = self.tips == [here.find("HEAD")] and here.has_edits()
+        self._own_names = set() if is_edited else self._labels
         self._own_hashes = [] if is_edited else self.tips
 
     def before(self, branch: Branch) -> Branch:
@@ -107,7 +132,7 @@ class _Candidate:
         return branch._replace(commits=branch.commits[: own[-1]]) if own else branch
 
     def _is_at(self, commit: StoredCommit) -> bool:
-        if commit.name in self._labels:
+        if commit.name in self._own_names:
             return True
         return commit.is_hash and any(each.startswith(commit.name) for each in self._own_hashes)
 

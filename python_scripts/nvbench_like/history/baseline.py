@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from nvbench_like.errors import InputError
-from nvbench_like.history.ancestors import branch_before
+from nvbench_like.history.ancestors import branch_before, without_reverted
 from nvbench_like.history.branches import Branch
 from nvbench_like.history.database import transaction
 from nvbench_like.history.rows import HOST, HOST_ID
@@ -49,6 +49,7 @@ def earlier_runs(
     by_file = all(suite_run.is_folder for suite_run in candidates)
     with transaction(path) as db:
         before = branch_before(db, branch, [run for each in candidates for run in each.runs])
+        before = without_reverted(before)
         reader = StateReader(db, before, candidates, by_file)
         newest_first = reader.newest_runs(before.commits)
         newest_first += _older_runs(db, reader, before, newest_first)

@@ -134,7 +134,7 @@ class _StepFinder:
         for name in (series.title, series.key.benchmark, "") if series else ("",):
             for first, last, size, note in self._accepted.get(name, ()):
                 largest = math.inf if size is None else size * ACCEPTED_FACTOR + ACCEPTED_SLACK
-                if first <= end and last > begin and step.size <= largest:
+                if first <= end and last > min(begin, end - 1) and step.size <= largest:
                     return "accepted", note
         return "slower", ""
 

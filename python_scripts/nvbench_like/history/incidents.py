@@ -96,6 +96,12 @@ class PlacedStep(NamedTuple):
     trend: Trend
     judged: JudgedStep
 
+    @property
+    def is_between_reruns(self) -> bool:
+        """Whether runs of one commit lie on both sides of it, so that no commit is its cause."""
+        positions, step = self.history.positions, self.judged.step
+        return positions[step.last_before] == positions[step.first_after]
+
 
 @dataclass(frozen=True)
 class Incident:
@@ -130,12 +136,17 @@ class Incident:
     def is_gradual(self) -> bool:
         return self.steps[0].judged.step.gradual
 
+    @property
+    def is_between_reruns(self) -> bool:
+        return self.steps[0].is_between_reruns
+
     def accepted_range(self) -> tuple[int, int]:
         """The first and last position to accept.
 
         For a gradual change that is only its end, as its whole range may hold other steps.
         """
-        return self.first_after if self.is_gradual else self.last_before + 1, self.first_after
+        first = self.first_after if self.is_gradual else self.last_before + 1
+        return min(first, self.first_after), self.first_after
 
     def record_changes(self) -> list[RecordDifference]:
         """What changed there in the machine or the toolchain, and in the worst state's load."""
@@ -161,8 +172,9 @@ def incidents_of(histories: Iterable[DeviceHistory]) -> list[Incident]:
     for history in histories:
         for trend in history.trends:
             for judged in trend.steps:
-                kind = history.branch.title, judged.verdict == "faster", judged.step.gradual
-                groups[kind].append(PlacedStep(history, trend, judged))
+                placed = PlacedStep(history, trend, judged)
+                kind = judged.verdict == "faster", judged.step.gradual, placed.is_between_reruns
+                groups[history.branch.title, kind].append(placed)
     incidents = [incident for steps in groups.values() for incident in _grouped(steps)]
     return sorted(incidents, key=lambda incident: incident.worst.judged.severity)
 
@@ -188,6 +200,8 @@ def _grouped(steps: Sequence[PlacedStep]) -> Iterator[Incident]:
         last_before = int(begin[holds].max())
         if members[0].judged.step.gradual:  # No one commit is its cause, so keep the whole range.
             last_before = min(s.history.positions[s.judged.step.last_before] for s in members)
+        elif members[0].is_between_reruns:
+            last_before = commit
         yield Incident(members, last_before, commit, int(end[holds].min()))
         is_left &= ~joins
 
@@ -198,4 +212,5 @@ def _positions(placed: PlacedStep) -> list[int]:
     columns = step.last_before, step.at, step.first_after, *step.widest
     if step.gradual:  # Gradual changes are grouped by where they end.
         columns = step.widest[0], step.first_after, step.first_after, *step.widest
-    return [placed.history.positions[column] for column in columns]
+    begin, at, end, widest_begin, widest_end = (placed.history.positions[c] for c in columns)
+    return [min(begin, at - 1), at, end, min(widest_begin, at - 1), widest_end]

@@ -13,9 +13,10 @@ from nvbench_like.history.rows import TIME_IS_USABLE
 from nvbench_like.history.runs import StoredRun
 from nvbench_like.history.series import StoredSeries
 from nvbench_like.results import COLD, HOST
-from nvbench_like.stats import Floats
+from nvbench_like.stats import Floats, Integers
 from nvbench_like.stats.constants import SURE_RISE
 from nvbench_like.stats.stalls import has_lone_slow_call
+from nvbench_like.stats.steps import rerun_numbers
 
 _POINT = np.dtype([("series", "i8"), ("time", "f8"), ("mean", "f8"), ("squared_error", "f8")])
 _QUERY = f"""SELECT series_id, coalesce(typical, mean),
@@ -28,10 +29,10 @@ class TimeTable(NamedTuple):
     rows: list[tuple[StoredSeries, int]]
     """Each is a series, and the number of its option set."""
     positions: list[int]
-    """Each column's commit on the branch."""
+    """Each column's commit on the branch. One whose runs plainly differ has a column for each."""
     log_times: Floats
     log_means: Floats
-    """The runs of a commit are averaged. NaN where there is none."""
+    """The runs of a column are averaged. NaN where there is none."""
     runs: NDArray[np.int32]
     """For each time, the index in the setup's runs of one that measured it."""
 
@@ -63,7 +64,11 @@ def read_table(
     is_lone = has_lone_slow_call(points["mean"], points["time"], points["squared_error"])
     points["mean"][is_lone] = points["time"][is_lone]
     keys, row_of = _numbered(points["series"])
-    positions, column_of = _numbered(np.repeat([run.position for run in runs], sizes))
+    commits = np.repeat([run.position for run in runs], sizes)
+    reruns = _reruns(row_of, commits, points["time"])
+    width = int(reruns.max(initial=0)) + 1
+    columns, column_of = _numbered(commits * width + reruns)
+    positions = [column // width for column in columns]
     shape = len(keys), len(positions)
     cells = row_of * shape[1] + column_of
     counts = np.bincount(cells, minlength=shape[0] * shape[1])
@@ -81,6 +86,17 @@ def read_table(
     table = TimeTable(rows, positions, averages(points["time"]), averages(points["mean"]), origins)
     _fill_quick_starts(db, runs, series, table)
     return table
+
+
+def _reruns(rows: Integers, commits: Integers, times: Floats) -> Integers:
+    """For each time, which of its commit's columns it belongs in."""
+    numbers = np.zeros_like(commits)
+    if rows.size and np.bincount(rows * (commits[-1] + 1) + commits).max() > 1:
+        order = np.argsort(rows, kind="stable")
+        for own in np.split(order, np.flatnonzero(np.diff(rows[order])) + 1):
+            if own.size > 1:
+                numbers[own] = rerun_numbers(np.log(times[own]), commits[own])
+    return numbers
 
 
 def _fill_quick_starts(

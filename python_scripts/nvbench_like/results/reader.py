@@ -23,6 +23,8 @@ _KINDS = [re.compile(rf"(?is)[^.].*\.{kind}(\.gz)?") for kind in ("json", "csv",
 _START_OF_A_RESULT = re.compile(rb'\s*\{\s*"(meta|context|machine_info)"')
 _START_OF_A_TABLE = re.compile(rb"Benchmark,Device,Device Name,|\s*# Devices\s+## \[")
 _START_BYTES = 2**16
+_ONE_RUN_SECONDS = 10
+"""A run writes all of its formats within this time."""
 _RESULT_WORDS = re.compile(
     r'(?i)"(meta|context|machine_info|benchmarks)"|device[ _]+name|\| *samples|# devices'
 )
@@ -111,7 +113,8 @@ def parse_run(document: object, path: Path) -> Run:
 def result_files(path: Path) -> list[Path]:
     """The results directly in a folder, by name; anything else stands for itself.
 
-    A run often writes several formats, so of the files with one stem only the fullest counts.
+    A run often writes several formats, so of the files with one stem only the fullest counts,
+    unless a later run wrote another.
     Beside a result, a CSV or Markdown file that is none, such as a README, is passed over.
     """
     try:
@@ -123,12 +126,20 @@ def result_files(path: Path) -> list[Path]:
     present -= {file.with_name(f"{file.name}.gz") for file in present}
     files, *tables = ([file for file in present if kind.fullmatch(file.name)] for kind in _KINDS)
     for own in tables:
-        stems = set(map(result_stem, files))
-        files += [file for file in own if result_stem(file) not in stems and _is_run_table(file)]
+        fullest = {result_stem(file): file for file in files}
+        for file in own:
+            rival = fullest.get(result_stem(file))
+            if (not rival or _is_later(file, rival)) and _is_run_table(file):
+                files = [each for each in files if each != rival] + [file]
     # Where nothing is a result, reading the other files tells the user why.
     if found := next(filter(None, [files, *tables]), None):
         return sorted(found)
     raise InputError(f"{path}: this folder has no .json file, nor any .csv or .md")
+
+
+def _is_later(file: Path, other: Path) -> bool:
+    both_exist = file.exists() and other.exists()
+    return both_exist and file.stat().st_mtime - other.stat().st_mtime > _ONE_RUN_SECONDS
 
 
 def _is_run_table(path: Path) -> bool:

@@ -135,6 +135,8 @@ RISEN_IN_SIGMAS = 3
 """Standard deviations above the level at which the newest run may hold a step. Simulated."""
 RUNS_TO_LAST = 3
 """Runs that must keep a rise for it not to be a spike. From real histories of GPU projects."""
+HELD_WITHIN = 0.2
+"""Share of a rise within which the next run must lie to repeat it. A choice."""
 RUNS_TO_KEEP_A_GAIN = 2
 """Runs on each side of a fall in a profile, for it to be no noise. A choice."""
 SPIKY_QUANTILE = 0.9
@@ -172,6 +174,8 @@ LARGE_STEP = math.log(1.5)
 """Log. A step of this size counts from its second commit, in a series of any length. A choice."""
 LARGE_STEP_SIGMAS = 4
 """Standard deviations that a large step must also reach. A choice."""
+STAIR_SIGMAS = 6
+"""Standard deviations from which rises that follow each other closely are told apart. A choice."""
 ACCEPTED_FACTOR, ACCEPTED_SLACK = 1.2, 0.01
 """Ratio and log by which later commits may raise the estimate of an accepted step. A choice."""
 UNLIKE_FACTOR = 2

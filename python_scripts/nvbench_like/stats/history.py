@@ -103,6 +103,7 @@ def judge_history(evidence: Evidence) -> SuiteJudgement:
     judgement.resolution[:] = resolution(signal, beyond_spikes)
     judgement.apply(HISTORY_RULES, runs)
     judgement.apply(APART_RULES, runs)
+    judgement.change[:] -= np.where(judgement.rule == "undoes_large_gain", newest, 0)
     return SuiteJudgement(judgement, shift if is_suite else float(np.median(change)), shift > limit)
 
 

@@ -66,11 +66,16 @@ def _trailing(runs: Floats, count: int) -> Floats:
 
 
 def _spikes(runs: Floats, before: Floats) -> Floats:
-    """A rise did not last if one of the next runs gave back half of it."""
+    """A rise did not last if one of the next runs gave back half of it.
+
+    A large one that the next run repeats closely was a change of the code, and is no spike.
+    """
     lowest_next = np.fmin.reduce(_trailing(runs[::-1], constants.RUNS_TO_LAST))[::-1]
     lowest_next = np.vstack([lowest_next[2:], np.full(runs.shape[1], np.nan)])
     rises = runs[1:] - before
-    return np.where((rises > 0) & (lowest_next - before < rises / 2), rises, 0)
+    next_move = np.abs(np.diff(runs[1:], axis=0, append=np.nan))
+    has_held = (rises > np.log1p(constants.SURE_RISE)) & (next_move < constants.HELD_WITHIN * rises)
+    return np.where((rises > 0) & ~has_held & (lowest_next - before < rises / 2), rises, 0)
 
 
 def _variance(runs: Floats) -> Variance:

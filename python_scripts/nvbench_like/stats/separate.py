@@ -73,6 +73,8 @@ SEPARATE_RULES: list[Rule[_SeparateRuns]] = [
 
 def judge_separate(evidence: Evidence) -> SuiteJudgement:
     baseline, candidate, shift_error = level_runs(evidence.baseline, evidence.candidate)
+    if evidence.kind.is_steady:
+        baseline = _without_disturbed_run(baseline, candidate)
     evidence = evidence._replace(baseline=baseline, candidate=candidate)
     change = noise.column_means(candidate) - noise.column_means(baseline)
     shift = float(np.median(change))
@@ -107,6 +109,20 @@ def judge_separate(evidence: Evidence) -> SuiteJudgement:
     judgement.apply(SEPARATE_RULES, runs)
     judgement.apply(APART_RULES, runs)
     return SuiteJudgement(judgement, shift, shift_fails)
+
+
+def _without_disturbed_run(baseline: Floats, candidate: Floats) -> Floats:
+    """A lone reading of the baseline, far above the candidate's, must not hide a plain rise."""
+    slowest = np.fmax.reduce(baseline)
+    others = np.where(baseline == slowest, np.nan, baseline)
+    (old_low, old_high), (new_low, new_high) = (
+        (np.fmin.reduce(side), np.fmax.reduce(side)) for side in (others, candidate)
+    )
+    plain = constants.LEVEL_SIGMAS * np.fmax(old_high - old_low, new_high - new_low)
+    is_far = slowest - new_high > np.fmax(constants.LARGE_CHANGE, plain)
+    count = np.isfinite(others).sum(axis=0)
+    is_lone = (count >= 2) & (count + 1 == np.isfinite(baseline).sum(axis=0))
+    return np.where(is_far & is_lone & (new_low - old_high > plain), others, baseline)
 
 
 def _gaps(evidence: Evidence, drift: float, critical: Floats) -> tuple[Floats, Floats, Floats]:

@@ -10,7 +10,7 @@ from scipy.ndimage import maximum_filter1d, median_filter
 
 from nvbench_like.stats import constants
 from nvbench_like.stats.constants import DEFAULT_THRESHOLD, STEP_SIDE, STEP_WINDOW
-from nvbench_like.stats.noise import Floats, Mask
+from nvbench_like.stats.noise import Floats, Integers, Mask
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,8 @@ def find_steps(
     points = log_times[columns]
     shared = np.zeros(columns.size) if jitter is None else jitter[columns]
     large = set(_large_steps(points, threshold))
-    for begin, end in _brief_levels(points, threshold):
-        large = {begin, end, *(at for at in large if not begin - 2 < at < end + 2)}
+    for stairs in _stairs(points, threshold):
+        large = {*stairs, *(at for at in large if not stairs[0] - 2 < at < stairs[-1] + 2)}
     edges = [0, *sorted(large), columns.size]
     series = _Series(points - shared, shared, edges, threshold)
     cuts = []
@@ -70,6 +70,18 @@ def find_steps(
         if columns.size >= constants.STEP_FEWEST_POINTS:
             cuts += series.cuts(begin, end)
     return series.describe(cuts[1:], columns.tolist())
+
+
+def rerun_numbers(log_times: Floats, commits: Integers) -> Integers:
+    """For one series' runs in order: 0, but 0, 1, 2... at a commit whose runs plainly differ.
+
+    The machine changed there, and their average would put that down to a commit.
+    """
+    jumps = np.abs(np.diff(log_times))
+    is_plain = jumps >= max(constants.LARGEST_DRIFT, constants.STAIR_SIGMAS * _noise(jumps))
+    differing = commits[1:][is_plain & (np.diff(commits) == 0)]
+    numbers = np.arange(commits.size) - np.searchsorted(commits, commits)
+    return np.where(np.isin(commits, differing), numbers, 0)
 
 
 def _large_steps(points: Floats, threshold: float) -> Iterator[int]:
@@ -96,26 +108,30 @@ def _large_steps(points: Floats, threshold: float) -> Iterator[int]:
             yield at
 
 
-def _brief_levels(points: Floats, threshold: float) -> Iterator[tuple[int, int]]:
-    """Where a large step held for a few points, until a rise that lasts. Each has its own cause.
+def _stairs(points: Floats, threshold: float) -> Iterator[list[int]]:
+    """Where plain rises follow each other closely, and last. Each has its own cause.
 
-    A level above both its neighbours is left out, since it may be a spike.
+    The first may be a large fall. A level above both its neighbours may be a spike, and is none.
     """
-    jumps = np.diff(points)
-    size = max(constants.LARGE_STEP, threshold)
-    for begin in (np.flatnonzero(np.abs(jumps) >= size / 2) + 1).tolist():
-        earlier = points[max(begin - STEP_SIDE, 0) : begin]
-        for end in range(begin + 2, min(begin + STEP_SIDE - 1, points.size - STEP_SIDE) + 1):
-            brief, later = points[begin:end], points[end : end + STEP_SIDE]
-            step, rise = np.median(brief) - np.median(earlier), later.min() - brief.max()
-            spread = max(np.ptp(earlier), np.ptp(brief), np.ptp(later))
-            is_large = abs(step) >= size and rise >= max(np.log1p(constants.SURE_RISE), threshold)
-            if not (is_large and earlier.size == STEP_SIDE and spread < min(abs(step), rise) / 2):
-                continue
-            is_beyond_noise = rise >= constants.LARGE_STEP_SIGMAS * _noise(np.abs(jumps))
-            sign = np.sign(step)
-            if is_beyond_noise and not _had_excursion(sign * points[:begin], np.abs([step])):
-                yield begin, end
+    jumps = np.abs(np.diff(points))
+    least = max(threshold, constants.STAIR_SIGMAS * _noise(jumps))
+    plain = np.flatnonzero(jumps >= least) + 1
+    for edges in np.split(plain, np.flatnonzero(np.diff(plain) >= STEP_SIDE) + 1):
+        if not 2 <= edges.size < STEP_SIDE:
+            continue
+        begin = max(edges[0] - STEP_SIDE, 0)
+        levels = np.split(points[begin : edges[-1] + STEP_SIDE], edges - begin)
+        first, *rises = np.diff([np.median(level) for level in levels])
+        if first + sum(rises) >= constants.LARGE_STEP:
+            has_lasted = levels[-1].size >= 2
+        else:
+            has_lasted = levels[-1].size == STEP_SIDE <= levels[0].size
+        is_gain = first <= -constants.LARGE_STEP and levels[1].size >= 2
+        if not (has_lasted and (is_gain or first >= least) and min(rises) >= least):
+            continue
+        away = np.full(1 if is_gain else levels[1].size, abs(first))
+        if not _had_excursion(np.sign(first) * points[: edges[0]], away):
+            yield edges.tolist()
 
 
 def _had_excursion(points: Floats, away: Floats) -> bool:

@@ -22,7 +22,7 @@ from nvbench_like.stats import (
     Mask,
     Rule,
 )
-from nvbench_like.stats.constants import FALLS_TO_FAIL
+from nvbench_like.stats.constants import FALLS_TO_FAIL, LARGEST_DRIFT, SPIKE_IN_SIGMAS
 from nvbench_like.stats.judgement import judge_exact, same_bound, slow_bound
 from nvbench_like.verdict import tables
 from nvbench_like.verdict.model import Change, Verdict
@@ -45,6 +45,7 @@ class _Judged:
     """Both as in `LoadEffect`."""
     has_unlike_options: Mask
     has_unlike_timing: Mask
+    lacks_fork: bool
 
 
 def _count_also_fell(judged: _Judged, verdict: Integers) -> Mask:
@@ -81,6 +82,24 @@ def _load_leaves_doubt(judged: _Judged, verdict: Integers) -> Mask:
     return ~is_slower_anyway & (may_explain | ((judged.advantage > 0) & ~is_bounded))
 
 
+def _depends_on_fork(judged: _Judged, verdict: Integers) -> Mask:
+    """The candidate is slower than one level that the series has had, and not than another."""
+    depends = np.zeros(len(verdict), bool)
+    for at in np.flatnonzero(~judged.is_secondary & judged.lacks_fork).tolist():
+        series = judged.series[at]
+        before, after = (
+            [score for state in side if math.isfinite(score := series.score(state))]
+            for side in series.match.states()
+        )
+        if before and after:
+            levels = [*map(median, zip(before, before[1:], before[2:], strict=False)), before[-1]]
+            noise = max(SPIKE_IN_SIGMAS * judged.margin[at], series.threshold, LARGEST_DRIFT)
+            has_moved = min(median(after), max(levels)) - min(levels) > noise
+            is_slower_anyway = verdict[at] == SLOWER and median(after) - max(levels) > noise
+            depends[at] = has_moved and not is_slower_anyway
+    return depends
+
+
 def _lacks_value(judged: _Judged, _verdict: Integers) -> Mask:
     """A secondary series may lack one for good reason, and its state's times speak for it."""
     return np.isnan(judged.change) & ~judged.is_secondary
@@ -103,6 +122,7 @@ SERIES_RULES: list[Rule[_Judged]] = [
     Rule("gain_from_load", _load_explains_gain, SAME),
     Rule("unlike_load", _load_leaves_doubt, UNSURE),
     Rule("unlike_options", lambda judged, _: judged.has_unlike_options, UNSURE),
+    Rule("unknown_fork", _depends_on_fork, UNSURE),
     Rule("no_usable_time", _lacks_value, UNSURE),
     Rule("unlike_timing", lambda judged, _: judged.has_unlike_timing, UNSURE),
     Rule("no_baseline_time", _lacks_only_baseline, UNSURE),
@@ -111,7 +131,7 @@ SERIES_RULES: list[Rule[_Judged]] = [
 
 
 def describe_changes(
-    series: Sequence[Series], tested: Judgement, unlike_options: Container[int]
+    series: Sequence[Series], tested: Judgement, unlike_options: Container[int], lacks_fork: bool
 ) -> list[Change]:
     """`unlike_options` holds the `id` of each match whose sides had other options."""
     judgement, threshold = tested.select(np.arange(len(series))), tables.thresholds(series)
@@ -133,6 +153,7 @@ def describe_changes(
         handicap,
         np.array([id(each.match) in unlike_options for each in series], bool),
         has_unlike_timing,
+        lacks_fork,
     )
     judgement.apply(SERIES_RULES, judged)
     columns = judgement.verdict, judgement.rule, judgement.change, judgement.margin

@@ -38,7 +38,9 @@ def conclude(
         series = [_after_all_rounds(each) for each in series]
     conditions = compare_conditions(matches, provenance.is_interleaved)
     changes: defaultdict[int, list[Change]] = defaultdict(list)
-    described = describe_changes(series, judgement, conditions.unlike_options)
+    described = describe_changes(
+        series, judgement, conditions.unlike_options, provenance.lacks_fork
+    )
     for each, change in zip(series, described, strict=True):
         changes[id(each.match)].append(change)
     waivers = Waivers(policy, matches)

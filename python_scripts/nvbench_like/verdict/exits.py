@@ -52,6 +52,7 @@ _UNSEEN = (
     "baseline_not_run",
     "broken_baseline",
     "incomparable_baseline",
+    "unknown_fork",
 )
 _NOISE = {
     "too_noisy",

@@ -76,6 +76,8 @@ class Provenance(Struct, frozen=True):
     runs: tuple[int, int] = 0, 0
     """How many each side has, if they were made apart."""
     has_profile: bool = False
+    lacks_fork: bool = False
+    """Whether any of a history's runs may be the one that the candidate came from."""
 
     rounds: int = 0
     """How many were played, if the sides ran in turn."""

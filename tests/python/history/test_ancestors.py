@@ -67,13 +67,27 @@ def test_short_hashes_that_were_added_outside_the_repository_are_ancestors_too(
     assert git_history.compare(run(1)) == 0
 
 
-def test_a_retried_job_is_not_judged_against_its_first_attempt(git_history, project):
+@pytest.mark.parametrize("is_labelled", [False, True])
+def test_a_retried_job_is_not_judged_against_its_first_attempt(git_history, project, is_labelled):
     run, commits = Machine(), commit_many(project, 5)
     for commit in commits:
         git_history.add_at(commit, run(2 if commit == commits[-1] else 1), branch="main")
-    assert git_history.compare(run(2)) == 1
+    labels = {"commit": commits[-1]} if is_labelled else {}
+    assert git_history.compare(run(2, labels=labels)) == 1
     (project.root / "cost.c").write_text("an edit, whose past includes HEAD")
-    assert git_history.compare(run(2)) == 0
+    assert git_history.compare(run(2, labels=labels)) == 0
+
+
+def test_a_commit_that_was_reverted_at_once_does_not_excuse_its_return(git_history, project):
+    run = Machine()
+    for commit in commit_many(project, 6):
+        git_history.add_at(commit, run(), branch="main")
+    git_history.add_at(project.commit("Slow", 150), run(1.5), branch="main")
+    project.git("revert", "--no-edit", "HEAD")
+    for commit in [project.git("rev-parse", "HEAD"), *commit_many(project, 3)]:
+        git_history.add_at(commit, run(), branch="main")
+    project.commit("Slow again", 150)
+    assert git_history.compare(run(1.5)) == 1
 
 
 def test_commits_that_a_force_push_dropped_do_not_count(git_history, project, monkeypatch):

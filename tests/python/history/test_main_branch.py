@@ -164,3 +164,15 @@ def test_a_shallow_clone_says_when_it_guesses_the_baseline(pull, pushes):
         pull.push("shallow")
     pull.history.compare(pull.run(1))
     assert ("chosen by its date" in str(pull.history.report["warnings"])) == (pushes == 2)
+
+
+@pytest.mark.parametrize(
+    ("main", "own", "code"), [(1, 1, 0), (1, 2, 1), (2, 2, 3), (0.5, 1, 3), (2, 1, 0), (2, 3, 1)]
+)
+def test_a_guessed_baseline_gives_no_verdict_that_depends_on_the_guess(pull, main, own, code):
+    pull.start("main")
+    for _ in range(3):
+        pull.history.add_at(pull.commit("main"), pull.run(main), branch="main")
+    pull.commit("topic")
+    pull.push("shallow")
+    assert pull.history.compare(pull.run(own)) == code

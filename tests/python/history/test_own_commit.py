@@ -70,6 +70,7 @@ def test_undoing_the_newest_large_gain_looks_slower_unless_it_has_dipped(history
     run, first = Machine(24), np.arange(24) < 1
     history.add(*(run(np.where(first, each, 1)) for each in [1] * 5 + [earlier] + [1] * 9 + [0.5]))
     assert history.compare(run(1)) == code
+    assert not code or history.states["Device=0 N=0"]["change"] == pytest.approx(1, abs=0.03)
 
 
 @pytest.mark.parametrize("slow", [4, 6, 25])
@@ -123,6 +124,28 @@ def test_two_doublings_close_together_each_name_their_commit(history, apart):
     assert history.check().code == 1
     found = {step["likeliest"]: step["change"] for step in history.steps}
     assert found == pytest.approx({"c10": 1, f"c{10 + apart}": 1}, abs=0.05)
+
+
+@pytest.mark.parametrize(("nightly", "factor"), [(1, 2), (4, 2), (4, 1.1)])
+def test_a_change_between_runs_of_one_commit_is_the_machines(history, nightly, factor):
+    run = Machine(24)
+    for number in range(22):
+        history.add_at(f"m{number}", *(run(1) for _ in range(nightly)))
+    for _ in range(6):
+        history.add_at("m21", run(factor))
+    for _ in ("at once", "after later commits"):
+        code, out, _ = history.check()
+        assert code == 1 and "runs of m21 differ" in out
+        assert [(i["last_before"], i["first_after"]) for i in history.incidents] == [("m21", "m21")]
+        history.add(*(run(factor) for _ in range(6)))
+    assert history.run("accept", "m21").code == 0 and history.check().code == 0
+
+
+@pytest.mark.parametrize("lasted", [2, 3])
+def test_a_slowdown_that_was_mended_is_no_spike_that_excuses_its_return(history, lasted):
+    run, first = Machine(24), np.arange(24) < 1
+    history.add(*(run(np.where(first, each, 1)) for each in [1] * 8 + [1.5] * lasted + [1] * 6))
+    assert history.compare(run(np.where(first, 1.5, 1))) == 1
 
 
 def test_a_shift_of_the_suite_is_judged_against_earlier_shifts(history):

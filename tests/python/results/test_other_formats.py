@@ -6,6 +6,7 @@ import io
 import itertools
 import json
 import math
+import os
 from pathlib import Path
 
 import pytest
@@ -369,3 +370,11 @@ def test_the_median_is_shown_and_compared_on_request(cli, compare, tmp_path):
     assert "cold median" in judged.out
     assert "matches nothing" in compare(with_median(9e-4), with_median(0), "--metric", "median").err
     assert "900.0 us" in cli("show", tmp_path / "baseline0.json", "--median").out
+
+
+def test_a_table_from_a_later_run_replaces_the_json_of_its_stem(tmp_path):
+    saved(tmp_path, "{}", "a.json")
+    saved(tmp_path, "Benchmark,Device,Device Name,Skip", "a.csv")
+    assert [file.name for file in result_files(tmp_path)] == ["a.json"]
+    os.utime(tmp_path / "a.json", (0, 0))
+    assert [file.name for file in result_files(tmp_path)] == ["a.csv"]

@@ -86,6 +86,21 @@ def test_a_rise_soon_after_a_large_step_has_its_own_commit(brief, later, length)
     assert [1 + step.change for step in steps] == pytest.approx([brief, later / brief], rel=0.02)
 
 
+@pytest.mark.parametrize("length", [1, 2, 4])
+@pytest.mark.parametrize("levels", [(1.05, 1.1), (1.1, 2), (1.3, 2), (2, 2.1), (1.2, 1.5, 1.9)])
+def test_rises_that_follow_closely_each_have_their_commit(levels, length):
+    starts = [30 + length * n for n in range(len(levels))]
+    times = np.array([1, *levels])
+    steps = find_steps(noisy(np.log(times[np.searchsorted(starts, COMMITS, "right")])))
+    assert [(step.last_before + 1, step.first_after) for step in steps] == [(s, s) for s in starts]
+    assert [1 + step.change for step in steps] == pytest.approx(times[1:] / times[:-1], rel=0.015)
+
+
+def test_a_usual_spike_just_before_a_step_is_no_step():
+    signal = 0.1 * np.isin(COMMITS, [10, 20, 29]) + 0.7 * (COMMITS >= 30)
+    assert [step.at for step in find_steps(noisy(signal))] == [30]
+
+
 @pytest.mark.parametrize("dips", [[50], [20, 40, 41, 60, 61, 62]])
 def test_one_quick_run_is_no_step_and_nor_are_dips_that_recur(dips):
     assert find_steps(noisy(np.log(0.5) * np.isin(COMMITS, dips))) == []

@@ -72,9 +72,15 @@ class Case(NamedTuple):
     """If given, the runs stand for rounds."""
     is_reached: bool = True
     note: str = ""
+    earlier: tuple = ()
+    """If given, they and `baseline` are a history."""
 
     def compared(self):
-        sides = runs_of(self.baseline), runs_of(self.candidate)
+        before = [run for each in (*self.earlier, self.baseline) for run in runs_of(each)]
+        sides = before, runs_of(self.candidate)
+        if self.earlier:
+            stored = [SuiteRun(each.path, each.runs, False, True) for each in before]
+            return compare_runs(stored, sides[1], self.policy, None, self.provenance)
         if self.provenance is None:
             return compare_runs(*sides, self.policy)
         matches = match_states(*sides, self.policy)
@@ -193,6 +199,15 @@ CASES = {
         Policy(counters=["*peak"]),
     ),
     "suspect in ab": Case(PLAIN, suite(1.05e-3), 3, "looks_slower", "suspect", provenance=rounds()),
+    "one of several levels is the fork point's": Case(
+        suite(2e-3),
+        suite(2e-3),
+        3,
+        "could_not_look",
+        "unsure",
+        provenance=Provenance(lacks_fork=True),
+        earlier=(*[PLAIN] * 3, *[suite(2e-3)] * 5),
+    ),
     "a crash": Case(PLAIN, PLAIN, 1, "failed", "same", provenance=rounds(crashed=True)),
     "one copy of the code": Case(
         PLAIN, PLAIN, 3, "same_code", "same", provenance=rounds(same_code=Note("no_own_file"))

@@ -79,6 +79,13 @@ def test_a_slow_run_of_the_baseline_hides_no_slowdown(compare):
     assert compare(on_machines([1, 2, 1], 1), on_machines([1.25] * 3, 2)).code == 1
 
 
+@pytest.mark.parametrize("count", [2, 4])
+def test_one_disturbed_reading_of_the_baseline_hides_no_slowdown(compare, count):
+    before = runs(count, 1) + runs(1, 3, {3: 3})
+    assert named(compare(before, runs(count + 1, 2, {3: 1.3})), "slower") == [3]
+    assert compare(before, runs(count + 1, 2)).code == 0
+
+
 def test_unlike_machines_widen_the_bound_but_hide_no_single_slowdown(compare):
     pool = [0.92, 0.96, 1, 1.04, 1.08]
     judged = compare(on_machines(pool, 1), on_machines(pool, 2, slower={3: 1.05}))

@@ -18,6 +18,7 @@ _BY_RULE = {
     ),
     "count_also_fell": "this counter also fell elsewhere; repeat the runs",
     "unlike_options": "the sides ran with other options",
+    "unknown_fork": "it is slower than some stored runs, and any of them may be the fork point",
     "unlike_timing": "the two times were taken in unlike ways",
 }
 _WITHOUT_VALUE = "no_usable_time", "no_baseline_time"

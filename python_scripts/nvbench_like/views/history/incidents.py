@@ -48,7 +48,7 @@ def check_document(
     slower = [incident for incident in incidents if incident.verdict == "slower"]
     blocks: list[Block] = [
         Paragraph(
-            f"{history_title(each)}: {counted(len(each.positions), 'commit')}, "
+            f"{history_title(each)}: {counted(len(set(each.positions)), 'commit')}, "
             f"{len(_lengths(each)):,} series"
         )
         for each in histories
@@ -129,6 +129,8 @@ def commit_words(incident: Incident) -> str:
     commit = incident.branch.commits[incident.likeliest]
     if incident.is_gradual:
         return "gradual"
+    if incident.is_between_reruns:
+        return f"none: runs of {commit.short_name} differ, so the machine changed"
     is_sure = incident.first_after - incident.last_before == 1
     return commit.subject if is_sure else f"likeliest {commit.short_name} {commit.subject}".strip()
 
@@ -151,7 +153,7 @@ def incident_bisect(incident: Incident, build: str) -> str | None:
 def bisect_commands(
     good: StoredCommit, bad: StoredCommit, runs: Sequence[StoredRun], build: str
 ) -> list[str]:
-    if not (good.is_hash and bad.is_hash):
+    if good == bad or not (good.is_hash and bad.is_hash):
         return []
     start = quote_command(
         ["nvbench-like", "bisect", good.short_name, bad.short_name, "--build", build]

@@ -46,6 +46,8 @@ def state_name(series: StoredSeries) -> str:
 def commit_range(incident: Incident) -> str:
     """As git spells it: after the first commit, up to and including the second."""
     commits = incident.branch.commits
+    if incident.is_between_reruns:
+        return commits[incident.first_after].short_name
     return f"{commits[incident.last_before].short_name}..{commits[incident.first_after].short_name}"
 
 
