@@ -111,7 +111,7 @@ class PytestRun:
     ) -> Generator[None, object, object]:
         value = yield
         if request.fixturename in self._fixtures and (job := self._jobs.get(request.node)):
-            job.fixtures[request.fixturename] = value
+            job.fixtures.append(value)
         return value
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -124,8 +124,7 @@ class PytestRun:
             job.end("not_run", self._poison)
         elif job and (report.when == "call" or not report.passed):
             if _pytest_benchmark.FIXTURE in self._fixtures:
-                fixtures = job.fixtures | getattr(item, "funcargs", {})
-                theirs = _pytest_benchmark.result_of(fixtures.get(_pytest_benchmark.FIXTURE))
+                theirs = next(filter(None, map(_pytest_benchmark.result_of, job.fixtures)), None)
                 if theirs and job.measured and report.passed:
                     report.outcome, report.longrepr = "failed", _MEASURES_ONCE
                 job.measured = job.measured or theirs

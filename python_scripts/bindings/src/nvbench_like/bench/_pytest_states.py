@@ -42,8 +42,8 @@ class Job:
     """Whether a candidate lost. `measured` then has the failure, and the others' times too."""
     status: str = "not_run"
     reason: str = _NOT_RUN
-    fixtures: dict[str, object] = field(default_factory=dict)
-    """Those of the measuring fixtures that it has got."""
+    fixtures: list[object] = field(default_factory=list)
+    """The measuring fixtures that it has got."""
     is_guess: bool = False
     """Whether only running it can tell if it is a benchmark."""
 
@@ -52,7 +52,7 @@ class Job:
         return not self.is_guess or bool(self.fixtures) or self.status == "not_run"
 
     def restart(self) -> None:
-        self.measured, self.has_loser = None, False
+        self.measured, self.has_loser, self.fixtures = None, False, []
         self.status, self.reason = "not_run", _NOT_RUN
 
     def end(self, status: str, reason: str = "") -> None:
