@@ -84,7 +84,8 @@ class _Job:
         self.pairs = pair_executables(request)
         self._is_alone = len(self.pairs) == 1 and not self.pairs[0].name
         self._whole_rounds: dict[str, Mapping[bool, Attempt]] = {}
-        self._checked: set[str] = set()
+        self._checked: dict[str, set[str]] = {}
+        """The files that each executable has been seen to load."""
         self._touches: Mapping[str, Touch] = {}
         self._spent = TimeSpent()
 
@@ -216,9 +217,12 @@ class _Job:
             self._refuse_unusable(pair, attempts)
         ledger.absorb(batch, attempts)
         runs = {side: each.run for side, each in attempts.items() if each.run}
-        if pair.name in self._checked or len(runs) < len(SIDES) or not backlog.is_measured.any():
+        if len(runs) < len(SIDES) or not backlog.is_measured.any():
             return
-        self._checked.add(pair.name)
+        files = {file.path for run in runs.values() for file in run.meta.record.files}
+        if pair.name in self._checked and files <= self._checked[pair.name]:
+            return
+        self._checked.setdefault(pair.name, set()).update(files)
         old, new = (
             SideRun(each.command.argv, each.folder, each.header(runs[side]).meta.record)
             for side, each in pair.present.items()

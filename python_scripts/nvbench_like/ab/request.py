@@ -64,7 +64,7 @@ class FirstRound(NamedTuple):
 
 
 Check = Callable[[FirstRound], Note | None]
-"""Called once for each executable. A note of code that both sides share ends the job."""
+"""Called for each round that loads new files. A note of code that the sides share ends the job."""
 
 
 class JobProgress(NamedTuple):

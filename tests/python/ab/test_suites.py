@@ -1,6 +1,7 @@
 """`ab` on real executables, on the fake runtime."""
 
 import json
+import os
 from collections import Counter
 from pathlib import Path
 
@@ -344,3 +345,16 @@ def test_a_program_without_the_execute_bit_is_refused(suite, sides, is_binary):
         file.unlink()
         file.write_bytes(Path("/bin/sh").read_bytes() if is_binary else b"#!/bin/sh\n")
     assert suite.ab(args=FEW) == 2 and "chmod +x" in suite.outcome.err
+
+
+def test_a_library_that_only_a_later_process_loads_is_checked_too(suite, monkeypatch):
+    suite.add("scan")
+    monkeypatch.setenv("SHARED", os.environ["NVBENCH_LIKE_FIXTURES"] + "/plugin.so")
+    script = 'test -e "${0%/*}/scan.base.log" && export LD_PRELOAD=$SHARED\n'
+    for side in "old", "new":
+        (file := suite.folder / side / "run.sh").write_text(
+            f'#!/bin/sh\n{script}exec "${{0%/*}}/scan.base" "$@"\n'
+        )
+        file.chmod(0o755)
+    assert suite.ab(args=f"{ONE} {BRIEFLY}", program="run.sh") == 3
+    assert "plugin.so" in suite.outcome.out
