@@ -152,9 +152,10 @@ class Checkout(NamedTuple):
         return {*tracked_paths(self._tree), *record.edited}
 
     def _remove_generated(self, folder: Path) -> None:
-        tracked = {self.root / path for path in tracked_paths(self._tree)}
-        for file in set(cmake.generated_files(folder)) - tracked:
-            if file.is_file() and file.parent.resolve().is_relative_to(self.root.resolve()):
+        root = self.root.resolve()
+        tracked = {root / path for path in tracked_paths(self._tree)}
+        for file in set(cmake.generated_files(folder.resolve())) - tracked:
+            if file.is_file() and file.parent.resolve().is_relative_to(root):
                 file.unlink()
 
     def _describe(self, sources: Sources, build: Build) -> _LastBuild:

@@ -2,17 +2,22 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 CACHE = "CMakeCache.txt"
 _GENERATED = (CACHE, "Makefile", "build.ninja")
 """With the last two, make or Ninja would call CMake again without the user's options."""
-_RULES = {
-    "CMakeFiles/CMakeRuleHashes.txt": re.compile(r"(?m)^[0-9a-f]{32} (.+)"),
-    "build.ninja": re.compile(r"(?m)^build ((?:\$.|[^$ :\n])+).*: CUSTOM_COMMAND\b"),
+_NINJA_OUTPUT = r"(?m)^build ((?:\$.|[^$ :\n])+).*: "
+_COMMANDS = {
+    "CMakeFiles/CMakeRuleHashes.txt": r"(?m)^[0-9a-f]{32} (.+)",
+    "**/*.ninja": _NINJA_OUTPUT + "CUSTOM_COMMAND",
 }
 """Where make's and Ninja's builds list the first output of each custom command."""
+_LINKS = {
+    "**/*.dir/build.make": r"(?m)^\S+\.dir/build: (.+)",
+    "**/*.ninja": _NINJA_OUTPUT + r"\w+_LINKER_",
+}
 _FETCHING_STAMP = re.compile(r"-stamp/.*-(mkdir|download|update|patch)$")
 """Of an external project's steps that read none of our sources."""
 
@@ -39,12 +44,22 @@ def source_folder(folder: Path) -> Path | None:
 
 
 def generated_files(folder: Path) -> Iterator[Path]:
-    """Without these, each custom command runs again, whatever its `DEPENDS` leaves out."""
-    for name, rule in _RULES.items():
-        text = os.fsdecode((folder / name).read_bytes()) if (folder / name).is_file() else ""
-        for output in rule.findall(text):
-            if not _FETCHING_STAMP.search(output):
-                yield Path(os.path.normpath(folder / re.sub(r"\$([ :$])", r"\1", output)))
+    """Without these, each custom command runs again, whatever its `DEPENDS` leaves out.
+
+    One that follows a link has no `DEPENDS`, so the programs and libraries are among them.
+    """
+    yield from (
+        each for each in _outputs(folder, _COMMANDS) if not _FETCHING_STAMP.search(str(each))
+    )
+    # Only linking the file itself brings back a link such as libx.so.
+    yield from (each.resolve() for each in _outputs(folder, _LINKS))
+
+
+def _outputs(folder: Path, rules: Mapping[str, str]) -> Iterator[Path]:
+    for pattern, rule in rules.items():
+        for file in folder.glob(pattern):
+            for output in re.findall(rule, os.fsdecode(file.read_bytes())):
+                yield Path(os.path.normpath(folder / re.sub(r"[$\\]([ :$])", r"\1", output)))
 
 
 def forget_configuration(folder: Path) -> None:

@@ -305,3 +305,21 @@ def test_a_link_to_the_users_sources_leads_to_each_sides(project):
     (project.root / "cost.c").write_text("new")
     with build_both(project, "cat source data > seen") as trees:
         assert [(root / "seen").read_text() for root in trees.roots] == ["oldignored", "newignored"]
+
+
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_what_is_copied_after_a_link_follows_its_source(project, generator):
+    lists = """cmake_minimum_required(VERSION 3.18)
+    set(CMAKE_C_COMPILER_WORKS ON)
+    set(CMAKE_C_ABI_COMPILED ON)
+    project(copied C)
+    add_library(cost SHARED cost.c)
+    set_target_properties(cost PROPERTIES VERSION 1.2)
+    add_custom_command(TARGET cost POST_BUILD COMMAND cp ${CMAKE_SOURCE_DIR}/input . VERBATIM)
+    """
+    project.commit("Input", files={"CMakeLists.txt": lists, "input": "1"})
+    for text in "1", "2":
+        (project.root / "input").write_text(text)
+        with build_both(project, f"cmake -G '{generator}' -Bbuild && cmake --build build") as trees:
+            assert (trees.roots[1] / "build/input").read_text() == text
+            assert (trees.roots[1] / "build/libcost.so").exists()
