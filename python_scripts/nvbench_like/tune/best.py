@@ -83,7 +83,7 @@ class Best(Struct, frozen=True):
 
 def find_best(sweep: Sweep, named_defaults: Mapping[str, str]) -> Best:
     default, stands_in = sweep.default(named_defaults)
-    chooser = GoalChooser({})
+    chooser = GoalChooser({}, None if stands_in else default.configuration)
     for evaluation in sorted(sweep.evaluations, key=lambda each: each is not default):
         chooser.add(evaluation)
     narrowed = chooser.goal()

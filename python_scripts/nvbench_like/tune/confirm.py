@@ -29,7 +29,9 @@ class Withdrawal(Exception):
     """A configuration that had worked has failed, so it is out, and the race starts again."""
 
     def __init__(self, configuration: Settings, readings: Sequence[Reading]) -> None:
-        self.configuration, self.readings = configuration, readings
+        self.configuration = configuration
+        self.readings = [replace(each, implementation="") for each in readings]
+        """They hold for the whole state, whatever its implementations are called."""
 
 
 def confirm(
@@ -46,7 +48,7 @@ def confirm(
         if counted := goal.counted(readings):
             return counted
         untimed = Reading(goal.per, "failed", reason="a workload that it had run gave no time")
-        raise Withdrawal(configuration, [r for r in readings if r.has_failed] or [untimed])
+        raise Withdrawal(configuration, goal.failures(readings) or [untimed])
 
     rng = random.Random(seed)
     place, seconds = _race(entrants, partial(run, measure=measure_in_heat or measure), rng)

@@ -3,27 +3,43 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from statistics import fmean
+from statistics import fmean, median_high
 
 import numpy as np
 from msgspec.structs import replace
 
-from nvbench_like.tune.model import Evaluation, Goal, Key, Settings, Usual, Work, key
+from nvbench_like.tune.model import (
+    Evaluation,
+    Goal,
+    Key,
+    Reading,
+    Settings,
+    Usual,
+    Work,
+    compared_names,
+    key,
+)
 
-_LogTimes = dict[Key, list[float]]
-"""For each workload, the logarithm of every configuration's time."""
+_Readings = dict[Key, list[Reading]]
+"""For each workload, every configuration's reading."""
+_STILL_ON_A_GPU, _STILL_ON_THE_HOST = 0.02, 0.1
+"""How far a time may scatter from state to state, beyond its own error, with nothing changed."""
 
 
 class GoalChooser:
     """The goal may change with each evaluation that is added."""
 
-    def __init__(self, per: Settings) -> None:
-        self._everything = self._narrowed = Goal(per)
+    def __init__(self, per: Settings, default: Settings | None) -> None:
+        self._default = default
+        self._start(Goal(per))
+
+    def _start(self, everything: Goal) -> None:
+        self._everything = self._narrowed = everything
         self._evaluations: list[Evaluation] = []
-        self._compared: dict[str, dict[str, _LogTimes]] = defaultdict(dict)
+        self._compared: dict[str, dict[str, _Readings]] = defaultdict(dict)
         """By benchmark, and then by implementation."""
-        self._work: dict[Key, Work] = {}
-        """The first that is declared. The default comes first, so its time is never scaled."""
+        self._defaults_work: dict[Key, Work] = {}
+        self._others_work: dict[Key, list[Work]] = defaultdict(list)
         self._launches: dict[Key, dict[str, float]] = defaultdict(dict)
         """The cheapest, by workload and then by implementation."""
         self._void_phases: dict[Key, dict[str, frozenset[str]]] = defaultdict(dict)
@@ -32,10 +48,18 @@ class GoalChooser:
         self._seen = 0
 
     def add(self, evaluation: Evaluation) -> None:
+        for (benchmark, _), names in compared_names(evaluation.readings).items():
+            known, earlier = self._everything.names, self._evaluations
+            if len(names) > len(known.get(benchmark, ())):  # The fullest comparison names them.
+                self._start(replace(self._everything, names={**known, benchmark: names}))
+                for each in earlier:
+                    self.add(each)
         self._evaluations.append(evaluation)
         for reading in self._everything.own(evaluation.readings):
-            if reading.work:
-                self._work.setdefault(key(reading.workload), reading.work)
+            if reading.work and evaluation.configuration == self._default:
+                self._defaults_work[key(reading.workload)] = reading.work
+            elif reading.work:
+                self._others_work[key(reading.workload)].append(reading.work)
             name = reading.implementation
             if reading.seconds:
                 void, own = self._void_phases[key(reading.workload)], frozenset(reading.void_phases)
@@ -45,11 +69,14 @@ class GoalChooser:
                 cheapest[name] = min(reading.launch, cheapest.get(name, math.inf))
             if reading.seconds and reading.implementation:
                 times = self._compared[reading.benchmark].setdefault(reading.implementation, {})
-                times.setdefault(key(reading.workload), []).append(math.log(reading.seconds))
+                times.setdefault(key(reading.workload), []).append(reading)
 
     def goal(self) -> Goal:
         """Its workloads are those of the first configuration that runs the most of them."""
-        chosen = {name: _tuned_implementation(own) for name, own in self._compared.items()}
+        chosen = {
+            benchmark: _tuned_implementation(own, self._everything.names[benchmark][0])
+            for benchmark, own in self._compared.items()
+        }
         if chosen != self._narrowed.implementations:
             self._narrowed = replace(self._everything, implementations=chosen)
             self._widest, self._seen = [], 0
@@ -67,15 +94,29 @@ class GoalChooser:
     def _usual(self, workload: Settings) -> Usual:
         launches, void = self._launches[key(workload)], self._void_phases[key(workload)]
         tuned = self._narrowed.implementations.get(str(workload.get("benchmark", "")), "")
+        work, others = self._defaults_work.get(key(workload)), self._others_work[key(workload)]
         return Usual(
-            work=self._work.get(key(workload)),
+            work=work or (median_high(others) if others else None),
             launch=launches.get(tuned, launches.get("")),
             void_phases=void.get(tuned, void.get("", frozenset())),
         )
 
 
-def _tuned_implementation(times: Mapping[str, _LogTimes]) -> str:
-    """The implementation whose time the parameters move. If they move several, the fastest."""
-    spreads = {name: fmean(np.std(logs) for logs in own.values()) for name, own in times.items()}
-    moved = [name for name in times if spreads[name] >= max(spreads.values()) / 2]
-    return min(moved, key=lambda name: fmean(map(min, times[name].values())))
+def _tuned_implementation(readings: Mapping[str, _Readings], baseline: str) -> str:
+    """The fastest candidate whose time the parameters move. If they move none, the baseline."""
+    logs = {
+        name: [np.log([r.seconds or math.nan for r in each]) for each in own.values()]
+        for name, own in readings.items()
+    }
+    spreads = {name: fmean(map(np.std, own)) for name, own in logs.items()}
+    noticeable = max(spreads.values()) / 2
+    moved = [name for name in logs if spreads[name] >= min(noticeable, _noise(readings[name]))]
+    return min(moved, key=lambda name: (name == baseline, fmean(map(min, logs[name]))))
+
+
+def _noise(readings: _Readings) -> float:
+    return fmean(
+        3 * (r.error or 0) + (_STILL_ON_THE_HOST if r.fastest else _STILL_ON_A_GPU)
+        for own in readings.values()
+        for r in own
+    )

@@ -13,7 +13,6 @@ from msgspec.structs import replace
 
 from nvbench_like.errors import InputError
 from nvbench_like.programs.child import Stopped
-from nvbench_like.programs.flags import Flag
 from nvbench_like.results.on_disk import command_files, with_files
 from nvbench_like.results.record import RecordDifference
 from nvbench_like.suite.workers import Workers
@@ -38,7 +37,6 @@ from nvbench_like.tune.worker import (
 
 GRACE_SECONDS = 10.0
 """How long after the end of the budget a measurement, or the default's build, may go on."""
-_SMALLEST_DEADLINE, _TIMES_THE_DEFAULT = 10.0, 50
 _SMALLEST_TIMEOUT, _SHARE_OF_THE_DEFAULT = 1.0, 0.25
 """Sampling ends after a second, or after the time that the default needs for ten calls."""
 _SECONDS_BETWEEN_LINES = 30
@@ -110,13 +108,16 @@ class _Tuner:
         self._threads = ThreadPoolExecutor(self._width)
         self._free_workers = threading.Semaphore(workers.count)
         self._has_default = threading.Event()
-        """The others wait for the default, as its wall time sets their deadline."""
+        """The others wait for the default, as its wall time sets their timeout."""
         self._is_over = False
         self._standings: list[Standings] = []
 
     def all_standings(self) -> list[Standings]:
         evaluations = list(self._journal.evaluations.values())
-        return [Standings(self._variants.space, per, evaluations) for per in self._variants.groups]
+        return [
+            Standings(self._variants.space, per, evaluations, self._default)
+            for per in self._variants.groups
+        ]
 
     def stop(self) -> None:
         self._end_search()
@@ -184,7 +185,9 @@ class _Tuner:
         journal = self._journal
         stored = journal.winners.pop(key(per), None)
         while key(per) not in journal.winners:
-            standings = Standings(self._variants.space, per, journal.evaluations.values())
+            standings = Standings(
+                self._variants.space, per, journal.evaluations.values(), self._default
+            )
             if not (entrants := self._entrants(standings, stored)):
                 return None
             self._listener.racing(len(entrants), per)
@@ -316,16 +319,12 @@ class _Tuner:
         return max(left, 1e-3) if left < math.inf else None
 
     def _sampling(self) -> Sampling:
-        """The limits follow from the wall time of the first configuration that was measured."""
+        """The timeout follows from the wall time of the first configuration that was measured."""
         evaluations = self._journal.evaluations.copy().values()
         usual = next((each.wall_seconds for each in evaluations if each.has_time), None)
         if usual is None:
             return Sampling()
-        deadline = max(_TIMES_THE_DEFAULT * usual, _SMALLEST_DEADLINE)
-        return Sampling(
-            deadline=None if self._variants.tuned.is_given(Flag.DEADLINE) else deadline,
-            timeout=max(_SHARE_OF_THE_DEFAULT * usual, _SMALLEST_TIMEOUT),
-        )
+        return Sampling(timeout=max(_SHARE_OF_THE_DEFAULT * usual, _SMALLEST_TIMEOUT))
 
     def _entrants(self, standings: Standings, stored: Winner | None) -> list[Variant]:
         """The default first. There is none if nothing works."""

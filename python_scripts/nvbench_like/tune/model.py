@@ -1,6 +1,7 @@
 """What was tried and what came of it, as `tune.json` holds it. Times are seconds."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
@@ -59,6 +60,9 @@ class Work(NamedTuple):
     unit: str
     amount: float
 
+    def is_part_of(self, other: "Work") -> bool:
+        return self.unit == other.unit and self.amount < _SAME_WORK * other.amount
+
 
 class Reading(Struct, frozen=True, omit_defaults=True):
     workload: Settings
@@ -100,10 +104,9 @@ class Reading(Struct, frozen=True, omit_defaults=True):
 
     def for_work(self, usual: Work | None) -> "Reading":
         """With the time that the usual work would take, if it does less. More earns nothing."""
-        if not (self.seconds and self.work and usual) or self.work.unit != usual.unit:
+        if not (self.seconds and self.work and usual and self.work.is_part_of(usual)):
             return self
-        if (share := self.work.amount / usual.amount) >= _SAME_WORK:
-            return self
+        share = self.work.amount / usual.amount
         fastest = self.fastest and self.fastest / share
         return replace(self, seconds=self.seconds / share, fastest=fastest, work=usual)
 
@@ -120,7 +123,7 @@ class Usual(NamedTuple):
     """What the configurations of one workload are held to."""
 
     work: Work | None = None
-    """What the default declares."""
+    """What the default declares, or else the middle one of the others' amounts."""
     launch: float | None = None
     """The cheapest."""
     void_phases: frozenset[str] = frozenset()
@@ -182,14 +185,27 @@ class Goal(Struct, frozen=True):
     """For each workload."""
     implementations: Mapping[str, str] = {}
     """By `Reading.benchmark`, which one of a comparison is tuned."""
+    names: Mapping[str, Sequence[str]] = {}
+    """By `Reading.benchmark`, what the implementations of its comparison are called here."""
 
     def own(self, readings: Iterable[Reading]) -> list[Reading]:
         return [
             reading
-            for reading in readings
+            for reading in (self._renamed(list(readings)) if self.names else readings)
             if all(reading.workload.get(name, value) == value for name, value in self.per.items())
             and (not reading.implementation or self._is_tuned(reading))
         ]
+
+    def _renamed(self, readings: Sequence[Reading]) -> list[Reading]:
+        """A name may hold a parameter's value, so new names stand for the absent ones, in order."""
+        aliases: dict[tuple[Key, str], str] = {}
+        for (benchmark, workload), present in compared_names(readings).items():
+            known = self.names.get(benchmark, ())
+            new = [(workload, name) for name in present if name not in known]
+            if len(absent := [name for name in known if name not in present]) == len(new):
+                aliases |= dict(zip(new, absent, strict=True))
+        renamed = ((r, aliases.get((key(r.workload), r.implementation))) for r in readings)
+        return [replace(r, implementation=alias) if alias else r for r, alias in renamed]
 
     def _is_tuned(self, reading: Reading) -> bool:
         tuned = self.implementations.get(reading.benchmark)
@@ -218,7 +234,7 @@ class Goal(Struct, frozen=True):
     def only(self, place: int) -> "Goal":
         """For one of the workloads."""
         workload = self.workloads[place]
-        return Goal(workload, [workload], [self.usual[place]], self.implementations)
+        return replace(self, per=workload, workloads=[workload], usual=[self.usual[place]])
 
     def seconds(self, readings: Iterable[Reading]) -> float | None:
         return mean_seconds(self.counted(readings))
@@ -237,6 +253,17 @@ class Goal(Struct, frozen=True):
         )
         seconds = unscaled.seconds(fastest.readings)
         return (fastest.configuration, seconds) if seconds and fastest is not winner else None
+
+
+def compared_names(readings: Iterable[Reading]) -> dict[tuple[str, Key], list[str]]:
+    """By benchmark and workload, the implementations of each comparison, the baseline first."""
+    names = defaultdict(list)
+    compared = (
+        (r.benchmark, key(r.workload), r.implementation) for r in readings if r.implementation
+    )
+    for benchmark, workload, name in dict.fromkeys(compared):
+        names[benchmark, workload].append(name)
+    return names
 
 
 def mean_seconds(readings: Sequence[Reading]) -> float | None:

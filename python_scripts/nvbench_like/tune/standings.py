@@ -16,13 +16,19 @@ _SHUFFLED_POINTS = 500
 
 
 class Standings:
-    def __init__(self, space: Space, per: Settings, evaluations: Iterable[Evaluation] = ()) -> None:
+    def __init__(
+        self,
+        space: Space,
+        per: Settings,
+        evaluations: Iterable[Evaluation] = (),
+        default: Settings | None = None,
+    ) -> None:
         self.space, self.goal = space, Goal(per)
         self.entries: list[tuple[Evaluation, float]] = []
         """In the order tried. The time is infinite for what cannot win."""
         self.times: dict[Point, float] = {}
         self.fastest: float | None = None
-        self._chooser = GoalChooser(per)
+        self._chooser = GoalChooser(per, default)
         self.add(*evaluations)
 
     def add(self, *evaluations: Evaluation) -> None:

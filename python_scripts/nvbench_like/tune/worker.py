@@ -25,7 +25,6 @@ from nvbench_like.tune.readings import may_stall
 
 CLEARLY_SLOWER = 1.5
 """A configuration that takes this many times the best one's time is not looked at again."""
-_DEADLINES_PER_REQUEST = 3
 
 
 class Variant(Struct, frozen=True):
@@ -141,7 +140,7 @@ class TuneWorker:
         for tuned, values in task.tuned.states(task.goal.workloads)[1:]:
             self.close()
             readings, _ = self._measure(tuned, sampling, variant, Goal(values))
-            if failed := [reading for reading in readings if reading.has_failed]:
+            if failed := [reading for reading in task.goal.own(readings) if reading.has_failed]:
                 raise Withdrawal(variant.configuration, failed)
 
     def _measure(
@@ -168,8 +167,7 @@ class TuneWorker:
     ) -> Run:
         server = self._started(variant.command)
         flags = tuned.measuring_flags(sampling, len(server.greeting.get("devices") or ()))
-        timeout = self._at_most(_DEADLINES_PER_REQUEST * (sampling.deadline or math.inf))
-        reply = server.request(tuned.request(wanted, flags), timeout)
+        reply = server.request(tuned.request(wanted, flags), self._at_most(math.inf))
         run = self._parse(reply, variant.command)
         devices = {state.device for state in run.states()} - {None}
         self._device = ", ".join(sorted(set(map(run.device_name, devices)))) or self._device

@@ -70,6 +70,63 @@ def test_less_traffic_wins_if_the_work_is_declared_and_is_named_if_not(cli, also
         assert (words in " ".join(text.split())) == (not also)
 
 
+def comparing(times_by_tile):
+    """A sweep with a comparison for each tile: the times by name, the baseline's first."""
+    states = []
+    for tile, times in enumerate(times_by_tile, 1):
+        entries = [
+            {"metric": builders.COLD + f"@{name}" * bool(place), "candidate": name}
+            | dict.fromkeys(("mean", "typical", "low", "high", "min"), seconds)
+            | {"count": 100, "noise": 0}
+            for place, (name, seconds) in enumerate(times.items())
+        ]
+        states.append(builders.state(axes={"Tile": tile}) | {"times": entries})
+    return builders.write(Path("sweep.json"), builders.document(builders.benchmark("b", states)))
+
+
+MINE = 100, 80, 120
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [{"ref": 50, f"mine {n}": n} for n in MINE],
+        [{f"ref {n}": 50, "other": 60, f"mine {n}": n} for n in MINE],
+        [{"ref": slow, "mine": n} for slow, n in zip((1000, 2000, 300), MINE, strict=True)],
+        [{"ref": fast, "mine": n} for fast, n in zip((10, 20, 3), MINE, strict=True)],
+        [{"mine": n, "library": 50 - n / 1000} for n in MINE],
+        [*({"ref": 50, "mine": n, "other": 60} for n in MINE[:2]), {"ref": 50, "other": 60}],
+    ],
+    ids=["named", "all named", "slow baseline", "fast baseline", "baseline alone", "left out"],
+)
+def test_the_tuned_implementation_is_scored(cli, times):
+    found, _ = best(cli, comparing(times), "--over", "Tile")
+    assert (found["overall"]["configuration"], found["overall"]["speedup"]) == ({"Tile": 2}, 1.25)
+
+
+def declaring(*elements_and_times):
+    states = [
+        builders.state(axes={"Tile": tile}, status="failed")
+        if seconds is None
+        else builders.state(
+            seconds,
+            {"Tile": tile},
+            summaries=[builders.summary("nv/cold/bw/item_rate", elements / seconds)],
+        )
+        for tile, (elements, seconds) in enumerate(elements_and_times, 1)
+    ]
+    return builders.write(Path("sweep.json"), builders.document(builders.benchmark("b", states)))
+
+
+def test_only_the_real_default_says_alone_what_the_work_is(cli):
+    rivals = (100, 20), (1000, 100), (1000, 80)
+    found, _ = best(cli, declaring((0, None), *rivals), "--over", "Tile")
+    assert found["overall"]["configuration"] == {"Tile": 4}
+    found, text = best(cli, declaring(*rivals), "--over", "Tile")
+    assert found["overall"]["configuration"] == {"Tile": 1}
+    assert "More elements than usual are declared by Tile=2; Tile=3" in text
+
+
 def test_the_default_may_be_named_and_a_gain_within_the_noise_is_called_so(cli):
     found, text = best(cli, sweep(), "--over", "Tile", "--default", "Tile=2^6", "-a", "Size=1")
     assert found["default"] == {"Tile": 64}

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pytest
 
+from nvbench_like.programs.server import Server
 from nvbench_like.tune.worker import Evaluate, TuneWorker
 from stand_in_bench import as_if_stopped, wait_until
 
@@ -89,6 +90,18 @@ def test_what_fails_costs_one_evaluation_and_never_wins(tune):
     assert [visits[mode] for mode in ("slow", "crash", "hang", "skip", "wrong")] == [1] * 5
     assert found["winners"][0]["speedup"] == pytest.approx(1.25, **EXACTLY)
     assert found["text"].endswith("-a 'Mode=good, really'\n")
+
+
+def test_a_quick_default_sets_no_deadline_for_a_slow_compilation(tune, monkeypatch):
+    def spy(server, flags, timeout, request=Server.request):
+        if "--no-batch" in flags:  # It measures.
+            limits.append(timeout or "--deadline" in flags)
+        return request(server, flags, timeout)
+
+    limits = []
+    monkeypatch.setattr(Server, "request", spy)
+    tune("-b traps -a Mode=[plain,slow]", "--over", "Mode")
+    assert len(limits) > 1 and not any(limits)
 
 
 def test_what_passes_only_on_an_earlier_ones_output_fails_the_race(tune):

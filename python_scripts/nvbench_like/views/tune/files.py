@@ -19,7 +19,8 @@ _SETTINGS_KEYS = {"configuration", "default", "workload", "worst_workload", "per
 
 def search_json(result: TuneResult) -> str:
     implementations = {n: i for s in result.standings for n, i in s.goal.implementations.items()}
-    everything = Goal(implementations=implementations)
+    names = {n: each for s in result.standings for n, each in s.goal.names.items()}
+    everything = Goal(implementations=implementations, names=names)
     evaluations = [
         {"configuration": each.configuration, "status": each.status}
         | {"seconds": everything.seconds(each.readings), "reason": each.reason}

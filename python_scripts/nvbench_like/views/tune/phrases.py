@@ -128,9 +128,13 @@ def scoring_notes(
         yield Paragraph(f"Configurations are ranked by {objective.name}; {direction} is better.")
     for benchmark, name in goal.implementations.items():
         where = f" of {benchmark}" if benchmark else ""
+        seen = {
+            r.implementation for e in evaluations for r in e.readings if r.benchmark == benchmark
+        }
+        where += ", or what takes its place" if seen - {"", *goal.names[benchmark]} else ""
         yield Paragraph(f"Times are of `{name}`{where}, the implementation that the values affect.")
     by_workload = dict(zip(map(key, goal.workloads), goal.usual, strict=True))
-    stalling, waiting, doing_less = [], [], defaultdict(list)
+    stalling, waiting, doing_less, doing_more = [], [], defaultdict(list), defaultdict(list)
     for evaluation in evaluations:
         configuration = evaluation.configuration
         for reading in goal.own(evaluation.readings):
@@ -141,6 +145,8 @@ def scoring_notes(
                 waiting.append(configuration)
             if reading.work and reading.for_work(usual.work) is not reading:
                 doing_less[reading.work.unit].append(configuration)
+            if usual.work and reading.work and usual.work.is_part_of(reading.work):
+                doing_more[reading.work.unit].append(configuration)
     if stalling:
         yield Paragraph(f"Stalls recur in {some_named(stalling)}, so there the mean time counts.")
     if waiting:
@@ -156,3 +162,8 @@ def scoring_notes(
         if unit == BYTES:
             text += " Declare elements with `add_element_count`, and bytes no longer count."
         yield warning(text)
+    for unit, configurations in doing_more.items():
+        yield Paragraph(
+            f"More {unit} than usual are declared by {some_named(configurations)}, which earns "
+            "nothing. If the default leaves work out, name another with `--default`."
+        )
