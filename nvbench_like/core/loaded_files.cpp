@@ -1,5 +1,6 @@
 #include "nvbench_like/core/loaded_files.hpp"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -7,10 +8,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstdlib>
 #include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <mutex>
+#include <sstream>
 #include <unordered_set>
 
 #include "nvbench_like/core/file_hash.hpp"
@@ -50,6 +53,35 @@ bool is_in_system_folder(std::string_view path) {
 /// varies: compiling a source may need one that its cached bytecode does not.
 bool is_standard_python_extension(std::string_view path) {
   return path.find("/lib-dynload/") != std::string_view::npos;
+}
+
+/// Where the dynamic loader and Python look for a file that is asked for by its name alone.
+std::vector<std::string> search_folders() {
+  std::vector<std::string> folders;
+  void* const program = dlopen(nullptr, RTLD_LAZY);
+  if (Dl_serinfo size{}; dlinfo(program, RTLD_DI_SERINFOSIZE, &size) == 0) {
+    std::vector<Dl_serinfo> room(size.dls_size / sizeof size + 1, size);
+    if (dlinfo(program, RTLD_DI_SERINFO, room.data()) == 0) {
+      const Dl_serpath* const entries = room.front().dls_serpath;
+      std::transform(entries, entries + size.dls_cnt, std::back_inserter(folders),
+                     [](const Dl_serpath& each) { return each.dls_name; });
+    }
+  }
+  dlclose(program);
+  const char* const modules = std::getenv("PYTHONPATH");
+  std::istringstream list{modules != nullptr ? modules : ""};
+  for (std::string folder; std::getline(list, folder, ':');) {
+    folders.push_back(folder);
+  }
+  return folders;
+}
+
+bool is_in_search_folder(const std::filesystem::path& file) {
+  static const std::vector<std::string> folders = search_folders();
+  return std::any_of(folders.begin(), folders.end(), [&](const std::string& folder) {
+    std::error_code absent;
+    return std::filesystem::equivalent(folder, file.parent_path(), absent);
+  });
 }
 
 double seconds_of(const timespec& time) {
@@ -98,11 +130,13 @@ struct file_register {
     }
     loaded_file file{std::move(path), static_cast<std::uint64_t>(status.st_size), "", role, false};
     // Code that a process compiles for itself has another name or content in the next process.
-    if (source != own_image && seconds_of(status.st_ctim) > started_at) {
+    const bool is_new = source != own_image && seconds_of(status.st_ctim) > started_at;
+    if (is_new) {
       file.role = "late";
     }
     const bool is_vendors = is_vendor_library(file.name());
     file.system = is_vendors || (source != own_image && is_in_system_folder(file.path));
+    file.searched = file.is_late() && !is_new && !file.system && is_in_search_folder(file.path);
     file.hash = is_vendors ? "" : file_hash(source);
     files.push_back(file);
     if (late_listener) {

@@ -18,6 +18,7 @@ struct loaded_file {
   /// start.
   std::string role;
   bool system = false;
+  bool searched = false;  ///< A late file of the user's that lies where a search by name leads.
 
   [[nodiscard]] std::string name() const { return path.substr(path.rfind('/') + 1); }
   [[nodiscard]] bool is_late() const { return role == "late"; }

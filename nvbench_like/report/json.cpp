@@ -40,6 +40,9 @@ void write_loaded_file(json_stream& json, const loaded_file& file) {
     json.key("hash").text(file.hash);
     json.key("role").text(file.role);
     json.key("system").boolean(file.system);
+    if (file.searched) {
+      json.key("searched").boolean(true);
+    }
   });
 }
 

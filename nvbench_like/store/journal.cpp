@@ -12,7 +12,16 @@
 
 namespace nvbench::internal {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(loaded_file, path, size, hash, role, system)
+void to_json(nlohmann::json& json, const loaded_file& file) {
+  json = {{"path", file.path}, {"size", file.size},     {"hash", file.hash},
+          {"role", file.role}, {"system", file.system}, {"searched", file.searched}};
+}
+
+void from_json(const nlohmann::json& json, loaded_file& file) {
+  file = {json.at("path"), json.at("size"),   json.at("hash"),
+          json.at("role"), json.at("system"), json.value("searched", false)};
+}
+
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(journal_header, format, plan, devices, time, states,
                                    keeps_all_samples, files, driver, cpu, options, labels)
 

@@ -141,6 +141,22 @@ def test_a_library_that_each_process_compiles_for_itself_is_no_conflict(parts):
     assert (comparison.is_same_build, comparison.conflicts) == (False, [])
 
 
+@pytest.mark.parametrize("is_by_name", [True, False])
+def test_plug_ins_that_one_name_led_to_conflict(parts, tmp_path, is_by_name):
+    records = []
+    for work in (2, 3):
+        other = Parts(tmp_path / str(work))
+        other.rebuild("plug-in", work)
+        env = {"PARTS_PLUGIN": str(other.folder / "plugin.so")}
+        if is_by_name:
+            env = {"PARTS_PLUGIN": "plugin.so", "LD_LIBRARY_PATH": str(other.folder)}
+        parts.run("--json", "a.json", env=env | KILLED)
+        parts.run("--json", "a.json", "--resume", env=env)
+        records.append(record_of(json.loads(Path("a.json").read_text())))
+    conflicts = [Path(each.name).name for each in compare_records(*records).conflicts]
+    assert conflicts == ["plugin.so"] * is_by_name
+
+
 def test_a_secret_reaches_no_file_or_stream_but_is_told_from_another(parts):
     def everything_written(secret):
         flags = ["--password", secret, "--label", f"HF_TOKEN={secret}"]

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import replace
 
 Role = Literal["executable", "linked", "late", "added"]
@@ -59,6 +59,8 @@ class LoadedFile(Struct, frozen=True):
     such as a wrapper script."""
     system: bool = False
     """Of the operating system, the driver or the toolkit, and not the user's."""
+    searched: bool | UnsetType = UNSET
+    """Set for a late file that lies where a search by its name alone leads."""
 
     @property
     def name(self) -> str:
@@ -203,14 +205,16 @@ def _file_differences(before: RunRecord, after: RunRecord) -> Iterator[RecordDif
         namesakes.remove(partner)
         are_late = partner.role == file.role == "late"
         yield _file_difference(
-            partner, file, bool(in_place) or not are_late or _is_one_module(partner, file)
+            partner, file, bool(in_place) or not are_late or _is_one_library(partner, file)
         )
     for namesakes in unpaired.values():
         yield from (_file_difference(file, None, file.role != "late") for file in namesakes)
 
 
-def _is_one_module(old: LoadedFile, new: LoadedFile) -> bool:
-    """Two copies of a package's module. Other namesakes may be what two states compiled."""
+def _is_one_library(old: LoadedFile, new: LoadedFile) -> bool:
+    """Whether one name led to both. Other namesakes may be what two states compiled or chose."""
+    if old.searched is True and new.searched is True:
+        return True
     return old.path.endswith(".py") and old.path.split("/")[-2:] == new.path.split("/")[-2:]
 
 

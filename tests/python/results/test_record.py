@@ -109,6 +109,22 @@ def test_added_files_are_held_to_the_disk_by_content(tmp_path):
     assert [each.after for each in changed_files(record)] == [None]
 
 
+@pytest.mark.parametrize("variable", ["PYTHONPATH", "LD_LIBRARY_PATH"])
+def test_a_late_file_is_held_to_where_the_search_path_now_leads(tmp_path, monkeypatch, variable):
+    for folder, content in {"old": "1", "same": "1", "new": "2"}.items():
+        (tmp_path / folder / "lib").mkdir(parents=True)
+        (tmp_path / folder / "lib/k").write_text(content)
+    [file] = with_files(RunRecord(), [tmp_path / "old/lib/k"]).files
+    stored = RunRecord([replace(file, role="late")])
+
+    def outdated(*folders):
+        monkeypatch.setenv(variable, ":".join(str(tmp_path / each) for each in folders))
+        return [each.name for each in outdated_by(stored, RunRecord())]
+
+    assert outdated("old", "new") == outdated("same") == outdated("absent") == []
+    assert outdated("new") == outdated("new/lib") == [str(tmp_path / "new/lib/k")]
+
+
 def test_a_command_names_its_scripts_but_not_its_data(tmp_path):
     for name in ("wrap.sh", "data.bin"):
         (tmp_path / name).touch()

@@ -149,6 +149,14 @@ def test_two_later_shards_may_not_disagree_on_a_plug_in(merge):
     assert "mixed builds: /b/x is 1 in b.json, but 2 in c.json" in merge(*shards).err
 
 
+def test_shards_may_not_find_two_libraries_by_one_name(merge):
+    def found_in(folder, indices):
+        late = {"path": f"/{folder}/k.so", "hash": folder, "role": "late", "searched": True}
+        return share(indices, files=[{"path": "/b/lib.so", "hash": "1"}, late])
+
+    assert "mixed builds: /2/k.so" in merge(found_in("1", [0, 1, 2]), found_in("2", REST)).err
+
+
 def write_with_sidecars(path, document):
     """State N has the samples [N, N] and the clocks [N + 100, N + 100]."""
     states = [state for entry in document["benchmarks"] for state in entry["states"] or ()]
