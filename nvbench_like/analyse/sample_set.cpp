@@ -4,6 +4,7 @@
 
 #include "nvbench_like/stats/estimate.hpp"
 #include "nvbench_like/stats/series.hpp"
+#include "nvbench_like/stats/shape.hpp"
 
 namespace nvbench::internal {
 namespace {
@@ -38,8 +39,16 @@ std::vector<double> without_waits(std::vector<double> times, const sample_set& s
 
 void mark_void_if_empty(sample_set& samples, double empty_time) {
   constexpr double shortest_kernel = 0.4e-6;
+  // An empty stream has its outliers too, but behind a hold they are shorter or rarer than this.
+  constexpr double shortest_rare_work = 5e-6;
+  constexpr double least_share = 0.01;
   mark_void(samples, [&](std::size_t i) {
-    return typical_of(samples.phases[i].times).typical < empty_time + shortest_kernel;
+    const std::vector<double>& times = samples.phases[i].times;
+    if (typical_of(times).typical >= empty_time + shortest_kernel) {
+      return false;
+    }
+    const auto rare_work = find_stalls(times, shortest_rare_work, 0);
+    return !(was_held(samples) && rare_work && rare_work->share >= least_share);
   });
 }
 

@@ -39,7 +39,8 @@ bool was_held(const sample_set& samples);
 /// time falls below the usual one by this, since a wait may lie in the untimed part of its round.
 std::vector<double> without_waits(std::vector<double> times, const sample_set& samples);
 
-/// Marks as void each phase whose typical time by events is that of an empty stream.
+/// Marks as void each phase whose typical time by events is that of an empty stream, unless
+/// work recurs in some of its calls.
 void mark_void_if_empty(sample_set& samples, double empty_time);
 
 /// Marks as void each phase that CUPTI never gave a span for.

@@ -25,6 +25,9 @@ double drift_rate(const state_result& outcome) {
   }
   const interval early = typical_of({outcome.samples.begin(), middle});
   const interval late = typical_of({middle, outcome.samples.end()});
+  if (early.typical <= 0) {
+    return 0;  // Most of its calls launch nothing.
+  }
   const double noise = std::hypot(early.high - early.low, late.high - late.low) / 4;
   return std::max(std::abs(late.typical - early.typical) - noise, 0.0) / early.typical / seconds;
 }

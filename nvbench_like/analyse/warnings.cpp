@@ -112,10 +112,11 @@ void warn_of_shape(state_result& outcome, std::string_view metric, const std::ve
                              "launcher's own state grows, restore it in a prepare step.",
                              100 * *drift));
   } else if (modes && !stalled) {
-    outcome.warn("two_modes", metric,
-                 fmt::format("The samples have two modes: {:.0f}% of them are {:.1f}% slower than "
-                             "the rest.",
-                             100 * modes->upper_share, 100 * (modes->upper / modes->lower - 1)));
+    outcome.warn(
+        "two_modes", metric,
+        fmt::format("The samples have two modes: {:.0f}% of them take {:.1f}% less time "
+                    "than the rest.",
+                    100 * (1 - modes->upper_share), 100 * (1 - modes->lower / modes->upper)));
   }
 }
 

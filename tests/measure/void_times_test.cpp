@@ -28,6 +28,47 @@ TEST_F(void_times, are_not_those_of_the_shortest_kernel) {
   EXPECT_THAT(measure_sort().typical(cold), is_about(4e-6, 0.01));
 }
 
+TEST_F(void_times, are_not_those_of_work_that_recurs_in_few_calls) {
+  gpu.kernel("find").takes(170us);
+  kernels::find.on(nullptr);  // A first launch waits for the device, which costs a sample.
+  const auto every = [](int period) {
+    return [period](launch& l) { l.get_index() % period == 9 ? kernels::find(l) : void(); };
+  };
+  const measured_state result = measure(
+      [&](state& s) {
+        s.exec(nvbench::comparison{}
+                   .baseline("ref", kernels::sort)
+                   .candidate("tenth", every(10))
+                   .candidate("once", every(1000)));
+      },
+      "--target-samples 40");
+  ASSERT_FALSE(result.time(cold + "@tenth").is_void());
+  EXPECT_THAT(result.time(cold + "@tenth").speedup->typical, is_about(43.0 / 20, 0.02));
+  EXPECT_TRUE(result.time(cold + "@once").is_void());
+}
+
+TEST_F(void_times, of_some_calls_give_no_infinite_figure) {
+  gpu.event_overhead(0us);
+  kernels::sort.on(nullptr);
+  const auto mostly = [](launch& l) { l.get_index() % 4 != 0 ? kernels::sort(l) : void(); };
+  const measured_state result = measure([&](state& s) { s.exec(mostly); }, "--target-samples 200");
+  EXPECT_THAT(result.message("two_modes"), HasSubstr("25% of them take 100.0% less time"));
+}
+
+TEST_F(void_times, of_most_calls_leave_a_speedup_over_an_axis_its_interval) {
+  gpu.event_overhead(0us);
+  kernels::sort.on(nullptr);
+  const auto body = [](state& s) {
+    const int64_t period = s.get_int64("Period");
+    s.exec([&](launch& l) {
+      const int64_t call = l.get_index();
+      period == 1 || (call > 110 && call % period == 0) ? kernels::sort(l) : void();
+    });
+  };
+  add(body).add_int64_axis("Period", {1, 10}).set_baseline("Period", "1");
+  EXPECT_GT(run("--target-samples 200").states.at(1).number("nv/speedup/typical/low"), 0);
+}
+
 TEST_F(void_times, give_no_speedup_on_either_side_of_a_comparison) {
   usual_flags = with_batches;
   const measured_state candidate = measure([](state& s) {
