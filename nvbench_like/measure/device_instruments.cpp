@@ -64,10 +64,10 @@ double device_instruments::time_until_idle(cudaStream_t stream, event& end) {
   return end.seconds_since(m_mark);
 }
 
-double device_instruments::look_for_work(cudaStream_t stream, double least_margin) {
+look device_instruments::look_for_work(cudaStream_t stream, double least_margin) {
   const double first = time_until_idle(stream, all_idle) - m_first_wait_extra;
   const double second = time_until_idle(stream, m_second_idle);
-  return (first - second) / std::max(least_margin, std::min(first, second) / 2);
+  return {first - second, std::max(least_margin, std::min(first, second) / 2)};
 }
 
 void device_instruments::time_nothing(cudaStream_t stream) {

@@ -8,6 +8,7 @@
 #include "nvbench_like/gpu/l2_flush.hpp"
 #include "nvbench_like/gpu/monitor.hpp"
 #include "nvbench_like/gpu/stream_hold.hpp"
+#include "nvbench_like/measure/stream_watch.hpp"
 
 namespace nvbench::internal {
 
@@ -29,10 +30,10 @@ public:
   /// What the events read with no work between them. It is never subtracted from a time.
   [[nodiscard]] double empty_time() const { return m_empty_time; }
   const gpu_monitor& monitor();
-  /// Waits for all GPUs twice, and returns how much longer the first wait took, in units of
-  /// `least_margin` seconds or of the waits' noise. Above 1, work was still running. `stream` must
-  /// have been synchronised, because a memory pool takes time to free its memory at the first wait.
-  double look_for_work(cudaStream_t stream, double least_margin);
+  /// Waits for all GPUs twice, and returns how much longer the first wait took. The margin grows
+  /// with the waits' noise. `stream` must have been synchronised, because a memory pool takes time
+  /// to free its memory at the first wait.
+  look look_for_work(cudaStream_t stream, double least_margin);
 
   stream_hold hold;
   context_gate gate;

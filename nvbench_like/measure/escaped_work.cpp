@@ -93,7 +93,7 @@ bool has_head_start(all_streams_probe& all_held, const std::vector<double>& typi
 
 }  // namespace
 
-bool may_escape(const event_probe& sampled, const sample_set& samples) {
+bool may_escape(event_probe& sampled, const sample_set& samples) {
   constexpr double longest_hold_overhead = 100e-6;
   workload& work = sampled.work;
   std::vector<double> typical;
@@ -105,6 +105,9 @@ bool may_escape(const event_probe& sampled, const sample_set& samples) {
   const bool may_start_early =
       work.exec.is_held && hold > 0.01 * *std::min_element(typical.begin(), typical.end());
 
+  if (sampled.watch->has_long_finds() && !sampled.watch->suspects_work()) {
+    sampled.look_until_decided();
+  }
   all_streams_probe all_held{work};
   work.escapes = may_start_early && has_head_start(all_held, typical);
   if (!work.escapes && !sampled.watch->suspects_work()) {

@@ -12,7 +12,7 @@ namespace nvbench::internal {
 /// Whether the workload must be measured again, over the whole device. Call it once `sampled` has
 /// taken its `samples`. It fills in the workload's `checks`, and sets its `escapes` if work had
 /// a head start. Where nothing escapes, it plays about one round.
-bool may_escape(const event_probe& sampled, const sample_set& samples);
+bool may_escape(event_probe& sampled, const sample_set& samples);
 
 /// Whether work surely outlasts the timed stream. Where none does, it plays about one round.
 bool outlasts_timed_stream(workload& work);

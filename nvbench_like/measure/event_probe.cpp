@@ -66,7 +66,7 @@ void event_probe::close_region(reading& round, double /*launcher_time*/) {
   if (watch && watch->is_due()) {
     // The longer the host has waited, the colder its caches are, which slows the look.
     const double margin = std::max(3e-6, 0.01 * time);
-    watch->add_look(work.exec.instruments().look_for_work(stream(), margin));
+    watch->add_look(work.exec.instruments().look_for_work(stream(), margin), time);
   }
 }
 
@@ -86,8 +86,11 @@ void event_probe::look_until_decided() {
   constexpr double longest = 2;
   constexpr int fewest_rounds = 6;  // Fewer can make no watch sure.
   const int64_t began = host_nanoseconds();
-  while (watch->is_undecided() &&
-         (watch->rounds_looked_at() < fewest_rounds || host_seconds_since(began) < longest)) {
+  const double longest_for_rare_work = std::max(longest, work.exec.config().timeout);
+  while (
+      watch->is_undecided() &&
+      (watch->rounds_looked_at() < fewest_rounds ||
+       host_seconds_since(began) < (watch->has_long_finds() ? longest_for_rare_work : longest))) {
     judge(play_round());
   }
 }

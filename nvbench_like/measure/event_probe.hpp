@@ -17,7 +17,7 @@ public:
   round_outcome judge(const reading& round) override;
   /// Warns if any round so far was throttled.
   void report_throttling(time_kind kind) const;
-  /// Plays more rounds, which give no sample, until `watch` has decided or a few seconds are over.
+  /// Plays more rounds, which give no sample, until `watch` has decided or its time is over.
   void look_until_decided();
 
   /// If set, it is told of work that outlasts the timed stream.

@@ -123,7 +123,7 @@ void trace_probe::close_region(reading& round, double /*launcher_time*/) {
   }
   region.time = time_of(timed);
   add_region(round, region);
-  watch->add_look(records.is_complete ? region.overrun / least_overrun : 0);
+  watch->add_look({records.is_complete ? region.overrun : 0, least_overrun}, region.by_events);
 
   for (const std::uint64_t moment : records.allocations_ns) {
     m_current.allocations += moment >= m_opened_ns ? 1 : 0;

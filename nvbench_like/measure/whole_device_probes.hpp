@@ -41,7 +41,7 @@ private:
     const double time = stop_timing(by_events);
     // Wider than the margin of the looks that raised the alarm, so that a bias in those is refuted.
     const double margin = std::max(8e-6, 0.02 * time);
-    watch->add_look(instruments.look_for_work(stream(), margin));
+    watch->add_look(instruments.look_for_work(stream(), margin), time);
     round.time += instruments.all_idle.seconds_since(instruments.start);
     round.second_time += host_seconds_in_region();
     round.sm_clock = by_events.sm_clock;

@@ -193,6 +193,31 @@ TEST_P(escaped_work, is_found_if_it_starts_late_or_comes_now_and_then) {
   EXPECT_THAT(mean_with([](int64_t round) { return round % 4 == 1; }), is_near_truth(130us));
 }
 
+TEST_P(escaped_work, is_no_gain_if_it_is_rare_but_long) {
+  const side_stream side;
+  gpu.slow_waits(0.1).kernel("find").takes(3ms);
+  gpu.kernel("insert").takes(50us);
+  for (const int period : {10, 30}) {
+    SCOPED_TRACE(period);
+    const auto rarely = [&](launch& l) {
+      l.get_index() % period == 9 ? side.beside_sort()(l) : kernels::sort(l);
+    };
+    const measured_state result =
+        time(comparison{}.baseline("ref", kernels::insert).candidate("sly", rarely),
+             "--target-samples 60");
+    EXPECT_EQ(result.time(cold + "@sly").whole_device, GetParam());
+    EXPECT_LT(result.time(cold + "@sly").speedup->typical, 0.7);
+  }
+}
+
+TEST_P(escaped_work, is_not_taken_to_recur_after_one_long_find) {
+  const side_stream side;
+  const measured_state result =
+      time([&](launch& l) { l.get_index() == 9 ? side.beside_sort()(l) : kernels::sort(l); });
+  EXPECT_EQ(result.time(cold).whole_device, device_coverage::none);
+  EXPECT_FALSE(result.time(cold).checks.false_alarm);
+}
+
 TEST_P(escaped_work, is_not_lost_in_a_graph) {
   const side_stream side;
   const measured_state result = time(side.beside_sort(), "--graph");
