@@ -11,7 +11,7 @@ from nvbench_like.bench._compare import compare
 from nvbench_like.bench._comparison import Comparison
 from nvbench_like.bench._lone_state import Overrides, overrides
 from nvbench_like.bench._pytest_run import PytestRun
-from nvbench_like.bench._timing import time
+from nvbench_like.bench._timing import VoidTiming, time
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -22,7 +22,7 @@ _RUN = pytest.StashKey[PytestRun]()
 class Fixture:
     """`bench.time` and `bench.compare`, whose result becomes the test's state.
 
-    A candidate that loses fails the test.
+    A candidate that loses fails the test, and so does a function that launches nothing.
     """
 
     def __init__(self, get_overrides: Callable[[], Overrides]) -> None:
@@ -38,7 +38,7 @@ class Fixture:
                 result = measure(*args, **kwargs)
             finally:
                 overrides.reset(token)
-            if isinstance(result, Comparison) and result.lost:
+            if isinstance(result, VoidTiming) or (isinstance(result, Comparison) and result.lost):
                 pytest.fail(str(result))
             return result
 
