@@ -15,9 +15,19 @@ from nvbench_like.files import write_text
 from nvbench_like.folders import remove_tree
 from nvbench_like.repo import cmake, edits
 from nvbench_like.repo.build import Build, BuildError
-from nvbench_like.repo.commands import own_variables, refuse_fixed_build_files, refuse_fixed_sources
+from nvbench_like.repo.commands import (
+    own_variables,
+    refuse_fixed_build_files,
+    refuse_fixed_dependencies,
+    refuse_fixed_sources,
+)
 from nvbench_like.repo.git import Repository
-from nvbench_like.repo.native_sources import has_backdated_source, native_sources, touch_shadowed
+from nvbench_like.repo.native_sources import (
+    has_backdated_source,
+    has_newer_header,
+    native_sources,
+    touch_shadowed,
+)
 from nvbench_like.repo.submodules import submodule_paths, tracked_paths, update_submodules
 
 _REMEMBERED_BUILDS = 200
@@ -98,9 +108,13 @@ class Checkout(NamedTuple):
                 record.edited = last.edited
             moved = time.time()
             refuse_fixed_build_files(self.repository, self.root, build.steps)
-            failure = build.attempt(
-                self.root, side, own_variables(self.repository, self.root, build.steps)
-            )
+            variables = own_variables(self.repository, self.root, build.steps)
+            failure = build.attempt(self.root, side, variables)
+            # Ninja looks at a header before any command runs, unless a rule declares it.
+            is_ninjas = any((folder / cmake.NINJA).exists() for folder in folders)
+            if is_ninjas and not failure and has_newer_header(self.root, moved):
+                failure = build.attempt(self.root, side, variables)
+            refuse_fixed_dependencies(self.repository, self.root)
         except BaseException:
             self.remove()
             raise

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-CACHE = "CMakeCache.txt"
-_GENERATED = (CACHE, "Makefile", "build.ninja")
+CACHE, NINJA = "CMakeCache.txt", "build.ninja"
+_GENERATED = (CACHE, "Makefile", NINJA)
 """With the last two, make or Ninja would call CMake again without the user's options."""
 _NINJA_OUTPUT = r"(?m)^build ((?:\$.|[^$ :\n])+).*: "
 _COMMANDS = {

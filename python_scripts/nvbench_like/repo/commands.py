@@ -7,9 +7,11 @@ from pathlib import Path
 
 from nvbench_like.errors import InputError
 from nvbench_like.repo.git import Repository
+from nvbench_like.repo.submodules import tracked_paths
 
 _ENV_OPTIONS_WITH_VALUE = {"-u", "--unset"}
 _SCRIPT_SUFFIXES = {".sh", ".mk", ".py"}
+_DEPENDENCY_LISTS = ".d", ".ninja_deps"
 _BUILD_FILES = {"make": ("Makefile", "makefile", "GNUmakefile"), "cmake": ("CMakeLists.txt",)}
 
 
@@ -86,6 +88,25 @@ def refuse_fixed_build_files(
                     f"both sides would build {found[0]}, which {file.relative_to(root)} names; "
                     f"write {_from_the_root(found)} in both commits, as builds run from each root"
                 )
+
+
+def refuse_fixed_dependencies(repository: Repository, root: Path) -> None:
+    """The same for whatever the compilers say that they have read, however it reached them."""
+    home = re.escape(os.fsencode(repository.root))
+    # In Ninja's list, a name may be followed at once by a checksum that ends in 0xff.
+    name = rb"/([^\s\0]+?)(?=[\s\0]|(?s:..)\xff\xff|$)"
+    under_home = re.compile(rb"(?<![^\s\0])" + home + name)
+    found: set[str] = set()
+    for folder, _, names in os.walk(root):
+        for file in (Path(folder, name) for name in names if name.endswith(_DEPENDENCY_LISTS)):
+            text = file.read_bytes().replace(b"\\ ", b" ") if file.is_file() else b""
+            paths = under_home.findall(text) if bytes(repository.root) in text else []
+            found.update(os.path.normpath(os.fsdecode(path)) for path in paths)
+    if found and (used := found.intersection(tracked_paths(repository))):
+        raise InputError(
+            f"both sides would build {repository.root / min(used)}; an absolute path, or a package "
+            "that the build finds, leads to your own tree and not to each checkout"
+        )
 
 
 def own_variables(repository: Repository, root: Path, steps: Sequence[Sequence[str]]) -> list[str]:

@@ -25,6 +25,11 @@ def touch_shadowed(root: Path, earlier: Collection[Path]) -> None:
             path.touch()
 
 
+def has_newer_header(root: Path, since: float) -> bool:
+    headers = (path for path in native_sources(root) if path.suffix in INCLUDED)
+    return any(path.lstat().st_mtime >= since for path in headers)
+
+
 def has_backdated_source(root: Path, since: float, last_build: float) -> bool:
     """Whether a file that was written `since` then is dated before the last build.
 

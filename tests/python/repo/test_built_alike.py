@@ -281,21 +281,6 @@ def test_shards_merge_only_if_their_untracked_sources_agree(
     assert (outcome.code, "other builds of the candidate" in outcome.err) == (code, code == 2)
 
 
-@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
-def test_a_generated_file_follows_an_input_that_depends_leaves_out(project, generator):
-    lists = """cmake_minimum_required(VERSION 3.18)
-    project(generated NONE)
-    add_custom_command(OUTPUT "a copy" COMMAND cp ${CMAKE_SOURCE_DIR}/input "a copy" VERBATIM)
-    add_custom_target(generate ALL DEPENDS "a copy")
-    """
-    for text in "1", "2":
-        project.commit("Input", files={"CMakeLists.txt": lists, "input": text})
-        with build_both(
-            project, f"cmake -G '{generator}' -B build && cmake --build build"
-        ) as trees:
-            assert [(root / "build/a copy").read_text() for root in trees.roots] == [text] * 2
-
-
 def test_a_link_to_the_users_sources_leads_to_each_sides(project):
     (project.root / "build").mkdir()
     (project.root / "build/data").write_text("ignored")
@@ -307,19 +292,59 @@ def test_a_link_to_the_users_sources_leads_to_each_sides(project):
         assert [(root / "seen").read_text() for root in trees.roots] == ["oldignored", "newignored"]
 
 
-@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
-def test_what_is_copied_after_a_link_follows_its_source(project, generator):
-    lists = """cmake_minimum_required(VERSION 3.18)
-    set(CMAKE_C_COMPILER_WORKS ON)
-    set(CMAKE_C_ABI_COMPILED ON)
-    project(copied C)
-    add_library(cost SHARED cost.c)
-    set_target_properties(cost PROPERTIES VERSION 1.2)
+@pytest.fixture(params=["Unix Makefiles", "Ninja"])
+def built_with(request, project, tmp_path):
+    """Commits files, and builds. Ninja misreads dependencies whose path has an apostrophe."""
+    project.root = project.root.rename(tmp_path / "plain name")
+    lists = LISTS.format(work=100)
+
+    def build(more, files):
+        project.commit("Change", files={"CMakeLists.txt": lists + more, "other.c": ""} | files)
+        with build_both(
+            project, f"cmake -G '{request.param}' -Bbuild && cmake --build build"
+        ) as trees:
+            return trees.roots[1] / "build"
+
+    return build
+
+
+def test_what_is_copied_after_a_link_follows_its_source(built_with):
+    more = """set_target_properties(cost PROPERTIES VERSION 1.2)
     add_custom_command(TARGET cost POST_BUILD COMMAND cp ${CMAKE_SOURCE_DIR}/input . VERBATIM)
     """
-    project.commit("Input", files={"CMakeLists.txt": lists, "input": "1"})
     for text in "1", "2":
-        (project.root / "input").write_text(text)
-        with build_both(project, f"cmake -G '{generator}' -Bbuild && cmake --build build") as trees:
-            assert (trees.roots[1] / "build/input").read_text() == text
-            assert (trees.roots[1] / "build/libcost.so").exists()
+        folder = built_with(more, {"input": text})
+        assert (folder / "input").read_text() == text and (folder / "libcost.so").exists()
+
+
+def test_an_object_follows_a_header_that_no_rule_declares(built_with):
+    more = """add_custom_target(header cp ${CMAKE_SOURCE_DIR}/input made.h VERBATIM)
+    add_dependencies(cost header)
+    target_include_directories(cost PRIVATE ${CMAKE_BINARY_DIR})
+    """
+    for name in "earlier", "later":
+        folder = built_with(more, {"other.c": "#include <made.h>", "input": f"int {name};"})
+        assert name.encode() in (folder / "libcost.so").read_bytes()
+
+
+def test_a_package_that_leads_to_the_users_headers_is_refused(built_with, project, tmp_path):
+    found = f'target_include_directories(cost PRIVATE "{project.root}")'
+    (tmp_path / "ours-config.cmake").write_text(found)
+    more = f'find_package(ours REQUIRED PATHS "{tmp_path}")'
+    with pytest.raises(InputError, match=r"would build .*work\.h"):
+        built_with(more, {"work.h": "", "other.c": "#include <work.h>"})
+
+
+def test_a_generated_file_follows_an_input_that_depends_leaves_out(built_with):
+    more = """add_custom_command(OUTPUT "a b" COMMAND cp ${CMAKE_SOURCE_DIR}/input "a b" VERBATIM)
+    add_custom_target(generate ALL DEPENDS "a b")
+    """
+    for text in "1", "2":
+        assert (built_with(more, {"input": text}) / "a b").read_text() == text
+
+
+def test_a_dependency_whose_path_only_ends_like_the_users_is_not_refused(project):
+    """The checkout of a project in `/src` is `.../base/src`."""
+    project.commit("List", files={"cost.d": f"cost.o: /other{project.root}/cost.c"})
+    with build_both(project):
+        pass
