@@ -87,11 +87,16 @@ void warn_of_shape(state_result& outcome, std::string_view metric, const std::ve
   const double least_gap = is_on_gpu ? gpu_jitter : 0;
   // Where it is not known which rounds waited for a processor, any slow one may have.
   const double excused = samples.waits.empty() && !was_held(samples) ? samples.descheduled : 0;
-  const auto stalled = find_stalls(without_waits(times, samples), least_gap, excused);
+  auto stalled = find_stalls(without_waits(times, samples), least_gap, excused);
   const auto drift = find_drift(times);
   auto modes = find_two_modes(times);
   if (modes && modes->upper - modes->lower < least_gap) {
     modes.reset();
+  }
+  // Behind a hold, so wide a gap is the work's own, and the typical time shows only one side.
+  constexpr double gap_of_other_work = 10e-6;
+  if (!stalled && modes && was_held(samples) && modes->upper - modes->lower > gap_of_other_work) {
+    stalled = find_stalls(times, least_gap, 0, modes);
   }
   if (!stalled && !drift && !modes) {
     return;
@@ -103,7 +108,7 @@ void warn_of_shape(state_result& outcome, std::string_view metric, const std::ve
   if (stalled) {
     outcome.warn("stalls", metric,
                  fmt::format("Stalls recur: {:.2g}% of the samples take {:.1f}x as long, and add "
-                             "{:.0f}% to the mean. The typical time leaves them out.",
+                             "{:.0f}% to the mean. The typical time does not show that.",
                              100 * stalled->share, stalled->slowdown, 100 * stalled->added));
   }
   if (drift) {

@@ -1,9 +1,6 @@
 #include "nvbench_like/gpu/driver.hpp"
 
 #include <cuda.h>
-#include <dlfcn.h>
-
-#include <atomic>
 
 #include "nvbench_like/gpu/cuda_error.hpp"
 
@@ -39,16 +36,6 @@ bool has_context(int id) {
   int is_active = 0;
   return get_device != nullptr && get_state != nullptr && get_device(&device, id) == CUDA_SUCCESS &&
          get_state(device, &flags, &is_active) == CUDA_SUCCESS && is_active != 0;
-}
-
-bool wait_for_context_if_any() {
-  static std::atomic<CUresult (*)()> wait = nullptr;
-  if (wait == nullptr) {  // The runtime would start the driver in order to look it up.
-    void* const driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
-    wait = reinterpret_cast<CUresult (*)()>(
-        dlsym(driver != nullptr ? driver : RTLD_DEFAULT, "cuCtxSynchronize"));
-  }
-  return wait != nullptr && wait.load()() == CUDA_SUCCESS;
 }
 
 bool context_gate::is_possible(cudaStream_t idle_stream) {

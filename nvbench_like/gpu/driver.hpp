@@ -7,8 +7,8 @@
 
 struct CUctx_st;
 
-/// What only the CUDA driver can tell or do. Its functions are looked up at run time, so that
-/// nothing links libcuda.
+/// What only the CUDA driver can tell or do. Its functions come from the runtime, so that nothing
+/// links libcuda.
 namespace nvbench::internal {
 
 /// The calling thread's context, or null.
@@ -16,10 +16,6 @@ CUctx_st* current_context();
 
 /// Whether this process has started that device. The runtime cannot tell without starting it.
 bool has_context(int id);
-
-/// Waits for the work of the calling thread's context. False if there is no context, or it has
-/// failed. It neither loads nor starts CUDA, so a CPU-only benchmark may call it.
-bool wait_for_context_if_any();
 
 /// Extends the hold of one stream to all streams of the current context.
 class context_gate {

@@ -21,6 +21,9 @@ void plan_full_measurement(protocol& resolved, const settings& values, unsigned 
   const bool follows_nvbench = values.method == "nvbench";
   const bool uses_events = values.timer != "cupti";
   resolved.holds = !resolved.may_sync && !values.disable_blocking_kernel;
+  resolved.times_whole_device = values.other_streams == "include";
+  resolved.checks_other_streams =
+      resolved.times_whole_device || (values.other_streams == "check" && !follows_nvbench);
   resolved.times_launch_cost = !follows_nvbench;
   resolved.summarises_void_times = follows_nvbench;
   resolved.suggests_tracing = values.timer == "events";
@@ -86,11 +89,6 @@ protocol resolve(const settings& values, unsigned flags, bool is_on_gpu) {
   if (precision_criterion criterion; resolved.used.criterion == criterion.get_name()) {
     criterion.initialize(values.criterion_params);
     resolved.precision = criterion.get_params().get_float64("precision");
-  }
-  if (!resolved.runs_once) {
-    resolved.times_whole_device = values.other_streams == "include";
-    resolved.checks_other_streams = resolved.times_whole_device ||
-                                    (values.other_streams == "check" && values.method != "nvbench");
   }
   if (is_on_gpu) {
     plan_for_gpu(resolved, values, flags);

@@ -148,7 +148,7 @@ std::optional<two_modes> find_two_modes(const std::vector<double>& samples) {
 }
 
 std::optional<stalls> find_stalls(const std::vector<double>& samples, double least_gap,
-                                  double excused) {
+                                  double excused, const std::optional<two_modes>& modes) {
   if (samples.empty()) {
     return std::nullopt;
   }
@@ -162,8 +162,9 @@ std::optional<stalls> find_stalls(const std::vector<double>& samples, double lea
   const auto lower = sorted.begin() + static_cast<std::ptrdiff_t>(sorted.size() * 2 / 5);
   std::nth_element(sorted.begin(), lower, sorted.end());
   const double median = median_of(samples);
-  const double usual = std::max(median > border_of(*lower) ? *lower : median, shortest_time);
-  const double border = border_of(usual);
+  const double quick = median > border_of(*lower) ? *lower : median;
+  const double usual = std::max(modes ? modes->lower : quick, shortest_time);
+  const double border = modes ? (modes->lower + modes->upper) / 2 : border_of(usual);
   double count = 0;
   double excess = 0;
   double spell = 0;  // The excess of slow samples in a row, which are one event.

@@ -30,8 +30,8 @@ struct stalls {
 
 /// The stalls in the samples, if they add a tenth to the mean even without the longest, and without
 /// `excused` seconds for which something else is to blame. A stall takes `least_gap` longer or
-/// more.
+/// more. With `modes`, the stalls are the upper mode, however near it is and however common.
 std::optional<stalls> find_stalls(const std::vector<double>& samples, double least_gap,
-                                  double excused);
+                                  double excused, const std::optional<two_modes>& modes = {});
 
 }  // namespace nvbench::internal

@@ -28,24 +28,6 @@ TEST_F(host_costs, a_launch_has_its_own_time_which_is_last_and_has_no_rate) {
   }
 }
 
-TEST_F(host_costs, a_host_time_covers_the_gpu_work_that_a_call_leaves_running) {
-  gpu.paced().kernel("sort").takes(2ms);
-  usual_flags = "--max-time 0 --min-samples 20";
-  const auto launches = [](launch&) { kernels::sort.on(nullptr); };
-  const auto whole = [&](state& s) { s.exec(launches); };
-  const measured_state waited = measure_on_host(whole);
-  EXPECT_GT(waited.typical(host), 1e-3);
-  EXPECT_THAT(waited.message("hint"), HasSubstr("--other-streams ignore"));
-
-  const auto prepared = [&](state& s) {
-    s.exec(sequence{}.prepare(launches).measure([](launch&) {}));
-  };
-  for (const measured_state& each :
-       {measure_on_host(prepared), measure_on_host(whole, "--other-streams ignore")}) {
-    EXPECT_EQ(each.time(host).whole_device, nvbench::internal::device_coverage::none);
-  }
-}
-
 TEST_F(host_costs, each_implementation_gets_a_column_on_request) {
   const measured_state both = measure(
       [](state& s) {

@@ -52,7 +52,8 @@ TEST_F(void_times, of_some_calls_give_no_infinite_figure) {
   kernels::sort.on(nullptr);
   const auto mostly = [](launch& l) { l.get_index() % 4 != 0 ? kernels::sort(l) : void(); };
   const measured_state result = measure([&](state& s) { s.exec(mostly); }, "--target-samples 200");
-  EXPECT_THAT(result.message("two_modes"), HasSubstr("25% of them take 100.0% less time"));
+  EXPECT_THAT(result.message("stalls"), HasSubstr("75% of the samples"));
+  EXPECT_THAT(result.message("stalls"), ::testing::Not(HasSubstr("inf")));
 }
 
 TEST_F(void_times, of_most_calls_leave_a_speedup_over_an_axis_its_interval) {

@@ -91,9 +91,22 @@ TEST_F(warnings, bandwidth_above_the_peak) {
   EXPECT_THAT(sort.message("above_peak"), HasSubstr("sat in cache"));
 }
 
+TEST_F(warnings, modes_that_lie_far_apart_count_as_stalls_in_a_speedup) {
+  gpu.kernel("sort").takes([](const kernel_run& run) { return run.index % 3 == 0 ? 140us : 95us; });
+  gpu.kernel("insert").takes(100us);
+  const measured_state result = measure(
+      [&](state& s) {
+        s.exec(nvbench::comparison{}
+                   .baseline("ref", kernels::insert)
+                   .candidate("uneven", kernels::sort));
+      },
+      "--target-samples 300");
+  EXPECT_NEAR(result.time(cold + "@uneven").speedup->typical, 100.0 / 110, 0.02);
+}
+
 TEST_F(warnings, two_modes) {
   gpu.kernel("sort").noise(0.005).takes(
-      [](const kernel_run& run) { return run.index % 3 == 0 ? 60us : 40us; });
+      [](const kernel_run& run) { return run.index % 3 == 0 ? 30us : 22us; });
   EXPECT_THAT(measure_sort("--target-samples 300").warning_kinds(), ElementsAre("two_modes"));
 }
 

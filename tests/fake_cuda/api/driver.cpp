@@ -61,15 +61,6 @@ CUresult make_context_wait(CUcontext /*context*/, CUevent awaited) {
 
 }  // namespace
 
-/// The product finds this one by its symbol. A thread has a context once its device has started.
-CUresult cuCtxSynchronize() {
-  if (const locked_runtime cuda;
-      cuda->start_up_error() != cudaSuccess || cuda->current_device().launches == 0) {
-    return CUDA_ERROR_INVALID_CONTEXT;
-  }
-  return cudaDeviceSynchronize() == cudaSuccess ? CUDA_SUCCESS : CUDA_ERROR_LAUNCH_FAILED;
-}
-
 #if CUDART_VERSION >= 12050
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** address, unsigned /*version*/,
                                              unsigned long long /*flags*/,
