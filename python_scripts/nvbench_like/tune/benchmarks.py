@@ -23,6 +23,8 @@ _SECONDS_FOR_PRECISION = 0.05
 class Sampling(Struct, frozen=True):
     """How a state is measured. What is None is left to the executable."""
 
+    deadline: float | None = None
+    """Seconds after which a state is killed."""
     timeout: float | None = None
     """Seconds after which a state keeps the samples that it has."""
     look: Literal["brief", "usual", "long"] = "usual"
@@ -82,6 +84,8 @@ class TunedBenchmarks(Struct, frozen=True):
                 flags[Flag.MIN_SAMPLES] = max(factor * _CALLS, self.min_samples)
             if sampling.timeout and self.min_samples <= _CALLS:
                 flags[Flag.TIMEOUT] = min(factor * sampling.timeout, self.timeout)
+        if sampling.deadline:
+            flags[Flag.DEADLINE] = round(sampling.deadline)
         if sampling.checks_every_round:
             flags[Flag.VERIFY_SHARE] = 100
         if sampling.covers_device:

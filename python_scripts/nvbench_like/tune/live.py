@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from nvbench_like.errors import InputError
 from nvbench_like.programs.child import Stopped
+from nvbench_like.programs.flags import Flag
 from nvbench_like.results.on_disk import command_files, with_files
 from nvbench_like.results.record import RecordDifference
 from nvbench_like.suite.workers import Workers
@@ -37,6 +38,9 @@ from nvbench_like.tune.worker import (
 
 GRACE_SECONDS = 10.0
 """How long after the end of the budget a measurement, or the default's build, may go on."""
+_SECONDS_TO_COMPILE, _SHARE_OF_THE_BUDGET = 180.0, 0.2
+"""A configuration may compile for this long, unless a hang would then cost more of the budget."""
+_SMALLEST_DEADLINE, _TIMES_THE_DEFAULT = 10.0, 50
 _SMALLEST_TIMEOUT, _SHARE_OF_THE_DEFAULT = 1.0, 0.25
 """Sampling ends after a second, or after the time that the default needs for ten calls."""
 _SECONDS_BETWEEN_LINES = 30
@@ -104,11 +108,13 @@ class _Tuner:
     ) -> None:
         self._variants, self._journal, self._default = variants, journal, variants.opening[0]
         self._workers, self._listener, self._end = workers, listener, end
+        spare = _SHARE_OF_THE_BUDGET * (end - time.monotonic())
+        self._seconds_to_compile = min(_SECONDS_TO_COMPILE, spare)
         self._width = workers.count + (variants.builds.builder.jobs if variants.builds else 0)
         self._threads = ThreadPoolExecutor(self._width)
         self._free_workers = threading.Semaphore(workers.count)
         self._has_default = threading.Event()
-        """The others wait for the default, as its wall time sets their timeout."""
+        """The others wait for the default, as its wall time sets their limits."""
         self._is_over = False
         self._standings: list[Standings] = []
 
@@ -319,12 +325,16 @@ class _Tuner:
         return max(left, 1e-3) if left < math.inf else None
 
     def _sampling(self) -> Sampling:
-        """The timeout follows from the wall time of the first configuration that was measured."""
+        """The limits follow from the wall time of the first configuration that was measured."""
         evaluations = self._journal.evaluations.copy().values()
         usual = next((each.wall_seconds for each in evaluations if each.has_time), None)
         if usual is None:
             return Sampling()
-        return Sampling(timeout=max(_SHARE_OF_THE_DEFAULT * usual, _SMALLEST_TIMEOUT))
+        deadline = max(_TIMES_THE_DEFAULT * usual, _SMALLEST_DEADLINE, self._seconds_to_compile)
+        return Sampling(
+            deadline=None if self._variants.tuned.is_given(Flag.DEADLINE) else deadline,
+            timeout=max(_SHARE_OF_THE_DEFAULT * usual, _SMALLEST_TIMEOUT),
+        )
 
     def _entrants(self, standings: Standings, stored: Winner | None) -> list[Variant]:
         """The default first. There is none if nothing works."""

@@ -25,6 +25,7 @@ from nvbench_like.tune.readings import may_stall
 
 CLEARLY_SLOWER = 1.5
 """A configuration that takes this many times the best one's time is not looked at again."""
+_DEADLINES_PER_REQUEST = 3
 
 
 class Variant(Struct, frozen=True):
@@ -167,7 +168,8 @@ class TuneWorker:
     ) -> Run:
         server = self._started(variant.command)
         flags = tuned.measuring_flags(sampling, len(server.greeting.get("devices") or ()))
-        reply = server.request(tuned.request(wanted, flags), self._at_most(math.inf))
+        timeout = self._at_most(_DEADLINES_PER_REQUEST * (sampling.deadline or math.inf))
+        reply = server.request(tuned.request(wanted, flags), timeout)
         run = self._parse(reply, variant.command)
         devices = {state.device for state in run.states()} - {None}
         self._device = ", ".join(sorted(set(map(run.device_name, devices)))) or self._device

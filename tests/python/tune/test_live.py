@@ -92,16 +92,19 @@ def test_what_fails_costs_one_evaluation_and_never_wins(tune):
     assert found["text"].endswith("-a 'Mode=good, really'\n")
 
 
-def test_a_quick_default_sets_no_deadline_for_a_slow_compilation(tune, monkeypatch):
+@pytest.mark.parametrize(("budget", "deadline"), [((), 180), (("--budget", 300), 60)])
+def test_the_deadline_leaves_time_to_compile_and_most_of_a_budget(
+    tune, monkeypatch, budget, deadline
+):
     def spy(server, flags, timeout, request=Server.request):
-        if "--no-batch" in flags:  # It measures.
-            limits.append(timeout or "--deadline" in flags)
+        if "--deadline" in flags:
+            limits.add(int(flags[flags.index("--deadline") + 1]))
         return request(server, flags, timeout)
 
-    limits = []
+    limits = set()
     monkeypatch.setattr(Server, "request", spy)
-    tune("-b traps -a Mode=[plain,slow]", "--over", "Mode")
-    assert len(limits) > 1 and not any(limits)
+    tune("-b traps -a Mode=[plain,slow]", "--over", "Mode", *budget)
+    assert list(limits) == [pytest.approx(deadline, abs=3)]
 
 
 def test_what_passes_only_on_an_earlier_ones_output_fails_the_race(tune):
