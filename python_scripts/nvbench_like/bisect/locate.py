@@ -14,6 +14,7 @@ from nvbench_like.bisect.search import Level, Search, from_the_middle
 from nvbench_like.errors import InputError
 from nvbench_like.repo.changes import (
     changed_files,
+    reverts,
     touching_commits,
     undoing_commits,
     without_change,
@@ -117,7 +118,7 @@ class _Finder:
                 else:
                     yield from from_the_middle(after, len(line) - 1)
 
-        search = Search(len(line) - 1, _levels(totals), probe, undoers)
+        search = Search(len(line) - 1, _levels(totals), probe, undoers, self._reverted(line).get)
         self.divided |= search.divided
         total_of = {each.state: each for each in totals}
         for before, after, states in search.stretches:
@@ -139,6 +140,20 @@ class _Finder:
             ]
             if confirmed:
                 yield from self._blame(line[before : after + 1], confirmed)
+
+    def _reverted(self, line: Sequence[str]) -> dict[int, int]:
+        """By the position of a revert, that of its change. To revert a revert is a new change."""
+        repository, positions = self._repository, {commit: n for n, commit in enumerate(line)}
+        own = set(repository.git("rev-list", f"{line[0]}..{line[-1]}", "--").split())
+        named = {
+            revert: repository.find(old) for revert, old in reverts(repository, line[0], line[-1])
+        }
+        pairs = [
+            [positions[repository.first_containing(each, line)] for each in (revert, old)]
+            for revert, old in named.items()
+            if old and old in own and old not in named
+        ]
+        return {revert: old for revert, old in pairs if old < revert}
 
     def _left_of(
         self, line: Sequence[str], before: int, after: int, totals: Sequence[Slowdown]

@@ -11,6 +11,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 _SHARE_TO_FOLLOW = 0.15
+_ALIKE = 0.05
+"""The share by which a rise may differ from the fall that it takes back."""
 
 
 class Level(NamedTuple):
@@ -27,6 +29,9 @@ Undoers = Callable[[int, int, int, float], Iterable[int]]
 """The later positions that may have taken back a rise: of a state, between two positions, and of
 this size."""
 
+Reverted = Callable[[int], int | None]
+"""The position of the change that the commit at a position says it reverts."""
+
 
 class Stretch(NamedTuple):
     """Positions with none between them at which these states can be measured."""
@@ -38,10 +43,17 @@ class Stretch(NamedTuple):
 
 class Search:
     def __init__(
-        self, last: int, totals: Mapping[int, Level], probe: Probe, undoers: Undoers
+        self,
+        last: int,
+        totals: Mapping[int, Level],
+        probe: Probe,
+        undoers: Undoers,
+        reverted: Reverted = lambda _: None,
     ) -> None:
         """`totals` are the levels at the position `last`."""
-        self._totals, self._undoers = totals, undoers
+        self._totals, self._undoers, self._reverted = totals, undoers, reverted
+        self._dips: dict[int, list[tuple[range, Level]]] = {state: [] for state in totals}
+        """Gains that were taken back, each with its positions. The levels are without them."""
         self._levels = {state: {0: Level(), last: total} for state, total in totals.items()}
         self._tried = {state: {0, last} for state in totals}
         self.divided: set[int] = set()
@@ -53,7 +65,9 @@ class Search:
             for state in states:
                 self._tried[state].add(position)
                 if state in levels:
-                    self._levels[state][position] = levels[state]
+                    self._levels[state][position] = _filled(
+                        levels[state], position, self._dips[state]
+                    )
         found: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
         for state in totals:
             for rise in self._lasting_rises(state):
@@ -67,15 +81,41 @@ class Search:
         return min((levels[p].value - levels[before].value for p in lower), default=math.inf)
 
     def _next_position(self, state: int) -> int | None:
+        while dip := next(self._found_dips(state), None):
+            self._dips[state].append(dip)
+            self.divided.discard(state)
+            levels = self._levels[state]
+            levels |= {position: _filled(levels[position], position, [dip]) for position in levels}
         rises = self._lasting_rises(state)
         if len(rises) > 1:
             self.divided.add(state)
         return next((p for p in self._wanted(state, rises) if p not in self._tried[state]), None)
 
+    def _found_dips(self, state: int) -> Iterator[tuple[range, Level]]:
+        """A commit that only takes back a gain of this line is not why its end is slower."""
+        levels = self._levels[state]
+        for before, after in self._lasting_rises(state):
+            rise = _between(levels[before], levels[after])
+            start = self._reverted(after) if after - before == 1 else None
+            # Below the first level, a fall is no cure of an earlier rise.
+            for high, low in self._falls(state) if self._exceeds(state, 0, before) else ():
+                fall = _between(levels[low], levels[high])
+                doubt = math.hypot(rise.margin, fall.margin) + _ALIKE * rise.value
+                is_located = low - high == after - before == 1
+                if is_located and low < after and abs(rise.value - fall.value) <= doubt:
+                    start = start or low
+            if start:
+                yield range(start, after), rise
+
+    def _falls(self, state: int) -> list[tuple[int, int]]:
+        pairs = pairwise(sorted(self._levels[state]))
+        return [(before, after) for before, after in pairs if self._exceeds(state, before, after)]
+
     def _wanted(self, state: int, rises: Sequence[tuple[int, int]]) -> Iterator[int]:
         """Falls come first: a rise that one of them takes back need not be located."""
-        for before, after in pairwise(sorted(self._levels[state])):
-            if rises and before >= rises[0][1] and self._exceeds(state, before, after):
+        follows_gain = any(self._exceeds(state, 0, before) for before, _ in rises)
+        for before, after in self._falls(state):
+            if follows_gain or (rises and before >= rises[0][1]):
                 yield from from_the_middle(before, after)
         for before, after in rises:
             yield from from_the_middle(before, after)
@@ -93,9 +133,19 @@ class Search:
         ]
 
     def _exceeds(self, state: int, high: int, low: int) -> bool:
-        first, second = self._levels[state][low], self._levels[state][high]
-        least = _SHARE_TO_FOLLOW * self._totals[state].value
-        return second.value - first.value > max(least, math.hypot(first.margin, second.margin))
+        rise = _between(self._levels[state][low], self._levels[state][high])
+        return rise.value > max(_SHARE_TO_FOLLOW * self._totals[state].value, rise.margin)
+
+
+def _between(low: Level, high: Level) -> Level:
+    return Level(high.value - low.value, math.hypot(low.margin, high.margin))
+
+
+def _filled(level: Level, position: int, dips: Iterable[tuple[range, Level]]) -> Level:
+    for positions, depth in dips:
+        if position in positions:
+            level = Level(level.value + depth.value, math.hypot(level.margin, depth.margin))
+    return level
 
 
 def from_the_middle(before: int, after: int) -> Iterator[int]:

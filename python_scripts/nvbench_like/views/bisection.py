@@ -64,7 +64,7 @@ def _culprit(culprit: Culprit, result: BisectResult, ends: str, is_first: bool) 
         lines.append(line)
     yield from _items(lines)
     if all(each.is_proved for each in culprit.slowdowns):
-        yield Paragraph("It lasts: the newer code is quicker with it reverted.", is_item=True)
+        yield Paragraph("It lasts: a revert makes the newer code quicker.", is_item=True)
 
 
 def _differs(whole: Change, part: Change) -> bool:

@@ -123,6 +123,15 @@ def test_a_slowdown_that_was_mended_in_another_file_is_not_blamed(bisect, projec
     assert ("It lasts" in out) != is_mended and (is_mended or err.count("comparing") <= 4)
 
 
+@pytest.mark.parametrize(("dip", "is_reverted"), [(105, True), (135, True), (10, False)])
+def test_a_commit_that_takes_back_a_later_gain_is_not_blamed(bisect, project, dip, is_reverted):
+    slow, _, gain = history(project, 150, 150, dip)
+    history(project, dip, dip, dip)
+    project.git("revert", "--no-edit", gain) if is_reverted else history(project, 150)
+    code, out, _ = bisect()
+    assert code == 0 and f"First slow commit: {slow}" in out and "A part" not in out
+
+
 def test_a_slowdown_that_was_mostly_mended_is_only_a_part(bisect, project):
     commits = history(project, 200, 200, 200, 200, 108, 108, 150)
     code, out, _ = bisect()
