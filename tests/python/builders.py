@@ -138,3 +138,9 @@ def write(path, content):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(content))
     return path
+
+
+def timed(metric, seconds, error):
+    low, high = seconds * (1 - 3.25 * error), seconds * (1 + 3.25 * error)
+    figures = {"mean": seconds, "typical": seconds, "low": low, "high": high, "noise": 10 * error}
+    return {"metric": metric, "count": 100, **figures}

@@ -14,6 +14,7 @@ from nvbench_like.history.check import device_histories
 from nvbench_like.history.database import transaction
 from nvbench_like.history.incidents import DeviceHistory, Incident, Trend, incidents_of
 from nvbench_like.history.series import select_series, stored_series
+from nvbench_like.stats import Floats
 from nvbench_like.stats.constants import RECENT_RUNS
 
 
@@ -126,8 +127,13 @@ def _rise_stored(
             sides = trend.log_times[:begin], trend.log_times[end:]
             before, after = (side[np.isfinite(side)] for side in sides)
             if before.size and after.size and _is_wanted(trend, wanted):
-                largest = max(largest, float(after[0] - np.median(before[-RECENT_RUNS:])))
+                largest = max(largest, float(after[0] - _level(before)))
     return largest
+
+
+def _level(times: Floats) -> float:
+    """A rise that the newest of them has already is not the next commit's."""
+    return max(float(np.median(times[-RECENT_RUNS:])), float(times[-1]))
 
 
 def _range(db: sqlite3.Connection, commits: str) -> tuple[int, int]:

@@ -12,6 +12,7 @@ from nvbench_like.history.database import transaction
 from nvbench_like.history.origin import (
     command_of,
     fill_subjects,
+    join_main_branch,
     link_parents,
     refuse_edited_tree,
     repository_root,
@@ -58,6 +59,7 @@ def add_runs(
         (last,) = db.execute("SELECT coalesce(max(suite), 0) FROM runs").fetchone()
         folders = {run.path.parent: last + number for number, run in enumerate(runs, 1)}
         added = [_add(db, *place, root, folders[place[0].path.parent]) for place in places]
+        join_main_branch(db)
         link_parents(db)
         return added
 

@@ -65,6 +65,7 @@ def device_histories(
                     finder.table.positions,
                     list(finder.trends(shown, threshold, has_suite=not benchmarks)),
                     list(unmeasured_states(db, setup.runs, shown)),
+                    setup.runs[-1].position,
                 )
 
 

@@ -73,10 +73,18 @@ class DeviceHistory:
     trends: Sequence[Trend]
     """That of the whole suite first, if there is one."""
     unmeasured: Sequence[UnmeasuredState]
+    last_run: int
+    """The position of its newest run, with times or without."""
 
     @property
     def commits(self) -> list[StoredCommit]:
         return [self.branch.commits[position] for position in self.positions]
+
+    @property
+    def has_stopped(self) -> bool:
+        """Whether states ran at the branch's newest commit, and none of them has a time."""
+        newest = len(self.branch.commits) - 1
+        return self.last_run == newest and newest not in self.positions and bool(self.positions)
 
     def commit(self, point: int) -> StoredCommit:
         return self.branch.commits[self.positions[point]]

@@ -1,4 +1,4 @@
-"""Which branch is the main one, by git and by the variables of a GitHub job."""
+"""Which branch is the main one, by git and by the variables of a CI job."""
 
 import os
 from collections.abc import Sequence
@@ -8,6 +8,8 @@ from nvbench_like.repo.git import Repository
 PULL_REQUESTS = "refs/pull/"
 """How GitHub's name for the branch of a pull request begins."""
 _USUAL_NAMES = "main", "master", "trunk", "develop"
+_TARGET_VARIABLES = "GITHUB_BASE_REF", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "CHANGE_TARGET"
+"""Where GitHub, GitLab and Jenkins name the branch that a request is for."""
 _REF_PREFIXES = "refs/heads/", "refs/remotes/origin/", "refs/remotes/upstream/"
 
 
@@ -16,7 +18,7 @@ def main_names(here: Repository) -> list[str]:
     default = here.attempt("symbolic-ref", "refs/remotes/origin/HEAD").out.strip()
     if here.attempt("config", "remote.origin.url").out.startswith(("file:", "/", ".")):
         default = ""  # In a clone of a local folder, it is whichever branch was checked out there.
-    names = os.environ.get("GITHUB_BASE_REF"), plain_name(default), *_USUAL_NAMES
+    names = *map(os.environ.get, _TARGET_VARIABLES), plain_name(default), *_USUAL_NAMES
     return [name for name in names if name]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nvbench_like.errors import InputError
-from nvbench_like.history.main_branch import pull_request_of
+from nvbench_like.history.main_branch import heads_of, main_names, plain_name, pull_request_of
 from nvbench_like.masking import quote_command
 from nvbench_like.programs.benchmark_command import BenchmarkCommand
 from nvbench_like.programs.flags import Flag, Group
@@ -97,6 +97,22 @@ def fill_subjects(db: sqlite3.Connection) -> None:
         update = "UPDATE commits SET subject = ? WHERE name = ? AND subject = ''"
         parts = (line.partition(" ") for line in lines)
         db.executemany(update, [(subject, name) for name, _, subject in parts])
+
+
+def join_main_branch(db: sqlite3.Connection) -> None:
+    """Where only some jobs named the main branch, gives it the other runs of its commits too."""
+    stored = {plain_name(name): name for (name,) in db.execute("SELECT DISTINCT branch FROM runs")}
+    if "" not in stored or len(stored) == 1:
+        return
+    here = Repository(Path())
+    name = next((name for name in main_names(here) if name in stored), None)
+    if name and (heads := heads_of(here, name)):
+        on_main = set(here.git("rev-list", "--first-parent", *heads, "--").split())
+        query = """SELECT id, name FROM commits WHERE id IN (
+                       SELECT commit_id FROM runs WHERE branch = ''
+                       EXCEPT SELECT commit_id FROM runs WHERE branch = ?)"""
+        own = [(stored[name], n) for n, c in db.execute(query, (stored[name],)) if c in on_main]
+        db.executemany("UPDATE runs SET branch = ? WHERE branch = '' AND commit_id = ?", own)
 
 
 def link_parents(db: sqlite3.Connection) -> None:

@@ -15,7 +15,7 @@ from nvbench_like.history.branches import Branch
 from nvbench_like.history.rows import TIME_IS_USABLE
 from nvbench_like.history.series import stored_clashes
 from nvbench_like.masking import MASK, is_secret, mask_text, quote_command
-from nvbench_like.results import Meta, RunRecord
+from nvbench_like.results import LAUNCH, Meta, RunRecord
 
 _TOOLCHAIN = "driver", "toolkit", "compiler"
 _NOT_IN_THE_RECORD = "files", "build", "settings", "options"
@@ -84,8 +84,10 @@ class RunStore:
         return math.sqrt(math.fsum(squares) / len(squares)) if squares else math.inf
 
     def _read_times(self, run: int) -> dict[int, float]:
-        query = f"""SELECT series_id, coalesce(typical, mean) FROM measurements
-                    WHERE run_id = ? AND {TIME_IS_USABLE}"""
+        """Without the costs of launches, whose noise would drown the other times."""
+        query = f"""SELECT series_id, coalesce(typical, mean)
+                    FROM measurements JOIN series ON series.id = series_id
+                    WHERE run_id = ? AND {TIME_IS_USABLE} AND metric NOT GLOB '{LAUNCH}*'"""
         return dict(self.db.execute(query, (run,)))
 
 

@@ -68,9 +68,14 @@ HISTORY_RULES: list[Rule[_RunsWithPast]] = [
     Rule("undoes_large_gain", _undoes_large_gain, SUSPECT),
 ]
 
+_UNDOING = "undoes_gain", "undoes_large_gain"
+"""These give the change from the newest run."""
+
 
 def judge_history(evidence: Evidence) -> SuiteJudgement:
     """The baseline's runs are oldest first, and may hold steps."""
+    earlier = _without_outdated(_without_disturbed_newest(evidence.baseline, evidence.candidate))
+    evidence = evidence._replace(baseline=earlier)
     if len(evidence.baseline) < constants.HISTORY_FEWEST_RUNS:
         return judge_separate(evidence)
     shifts = suite_shifts(evidence.baseline)
@@ -103,8 +108,32 @@ def judge_history(evidence: Evidence) -> SuiteJudgement:
     judgement.resolution[:] = resolution(signal, beyond_spikes)
     judgement.apply(HISTORY_RULES, runs)
     judgement.apply(APART_RULES, runs)
-    judgement.change[:] -= np.where(judgement.rule == "undoes_large_gain", newest, 0)
+    judgement.change[:] -= np.where(np.isin(judgement.rule, _UNDOING), newest, 0)
     return SuiteJudgement(judgement, shift if is_suite else float(np.median(change)), shift > limit)
+
+
+def _without_outdated(runs: Floats) -> Floats:
+    """Of two runs that disagree, the older is of other code. Their average is no baseline."""
+    is_known = np.isfinite(runs)
+    disagree = np.fmax.reduce(runs) - np.fmin.reduce(runs) > constants.LARGEST_DRIFT
+    is_oldest = is_known & (is_known.cumsum(axis=0) == 1)
+    return np.where(is_oldest & disagree & (is_known.sum(axis=0) == 2), np.nan, runs)
+
+
+def _without_disturbed_newest(runs: Floats, candidate: Floats) -> Floats:
+    """The newest run was on a busy machine if most series rose there, and are back now.
+
+    A larger suite needs no such care, as each of its runs is moved by its own shift.
+    """
+    is_small = constants.SMALL_SUITE_SIZE <= runs.shape[1] < constants.SUITE_SIZE
+    if not is_small or len(runs) <= constants.HISTORY_FEWEST_RUNS:
+        return runs
+    level = noise.column_medians(runs[-constants.RECENT_RUNS - 1 : -1])
+    now = noise.column_means(candidate)
+    rise, left = noise.column_medians(np.stack([runs[-1] - level, now - level], axis=1))
+    is_disturbed = rise > constants.LARGE_CHANGE and left < rise / 2
+    newest = np.where(is_disturbed & np.isfinite(level), np.nan, runs[-1])
+    return np.vstack([runs[:-1], newest])
 
 
 def _baseline(past: Past, sigma: Floats, candidate: Floats) -> tuple[Floats, Floats]:

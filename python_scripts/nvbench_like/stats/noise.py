@@ -17,6 +17,7 @@ from nvbench_like.stats.constants import (
     RUNS_TO_KEEP_A_GAIN,
     RUNS_TO_LAST,
     SUITE_SIZE,
+    SURE_RISE,
 )
 from nvbench_like.stats.distributions import chi_squared_median
 
@@ -86,7 +87,9 @@ def _own_residuals(scores: Floats) -> Floats:
 
 
 def _lasting_steps(points: Floats) -> Integers:
-    """The positions from which all points lie far to one side of all earlier ones."""
+    """The positions from which all points lie far to one side of all earlier ones, or that
+    bound a lone change.
+    """
     rises, falls = (
         np.minimum.accumulate(each[::-1])[::-1][1:] - np.maximum.accumulate(each)[:-1]
         for each in (points, -points)
@@ -95,7 +98,11 @@ def _lasting_steps(points: Floats) -> Integers:
     steps = np.flatnonzero(np.maximum(rises, falls) > least) + 1
     # Spikes add time, so a fall needs fewer runs to be believed than a rise does.
     needed = np.where(falls[steps - 1] > least, RUNS_TO_KEEP_A_GAIN, RUNS_TO_LAST)
-    return steps[np.minimum(steps, len(points) - steps) >= needed]
+    lasting = steps[np.minimum(steps, len(points) - steps) >= needed]
+    # A large change, and perhaps its revert, where nothing else has moved so far.
+    jumps = np.flatnonzero(np.abs(np.diff(points)) > max(least, np.log1p(SURE_RISE))) + 1
+    has_held = len(jumps) <= 2 and np.diff([0, *jumps, len(points)]).min() >= 2
+    return np.union1d(lasting, jumps) if has_held else lasting
 
 
 def pooled(first: Variance, second: Variance) -> Variance:

@@ -110,7 +110,7 @@ def _observations(
     if old and new:
         seen += observations.void_time_findings(old, new, changes)
         moved = [change for change in changes if change.verdict != "same"] or changes[:1]
-        seen += (_of_change(change, [*old, *new], origin) for change in moved)
+        seen += (_of_change(change, changes, [*old, *new], origin) for change in moved)
         seen += observations.losses(old, new, policy)
         seen += observations.frequent_skips(before, after)
         if not (seen or policy.metrics):
@@ -120,17 +120,20 @@ def _observations(
     yield from seen
 
 
-def _of_change(change: Change, states: Sequence[State], origin: Provenance) -> Observation:
+def _of_change(
+    change: Change, changes: Sequence[Change], states: Sequence[State], origin: Provenance
+) -> Observation:
     note = None
     if change.verdict != "same":
         has_risen = (change.change or 0) >= change.threshold
+        typical = next(each for each in changes if each.metric == change.metric)
+        has_stalled = (change.change or 0) - (typical.change or 0) >= change.threshold / 2
         note = Note.of(
             "rule",
             rule=change.rule,
             # Shared code ends a job at once, so its open states say nothing of the noise.
             is_open=change.verdict in OPEN_VERDICTS and not origin.same_code,
-            is_stall=change.kind is STALL
-            and (has_risen or change.verdict in ("suspect", "slower")),
+            is_stall=has_stalled and (has_risen or change.verdict in ("suspect", "slower")),
             void=max(state.voided_by(change.metric) for state in states),
             high=change.high,
             threshold=change.threshold,

@@ -123,3 +123,12 @@ def test_a_commit_of_another_branch_drops_none_that_main_has(git_history, projec
     project.git("checkout", "-q", "-b", "topic", "HEAD~8")
     git_history.add_at(commit_many(project, 1, "Topic")[0], run(1), branch="main")
     assert git_history.check().code == 1
+
+
+@pytest.mark.parametrize("names", [("main", None), (None, "main")])
+def test_main_stays_one_branch_if_only_some_jobs_name_it(git_history, project, names):
+    run = Machine()
+    for factor, name in enumerate(names, 1):
+        for commit in commit_many(project, 4):
+            git_history.add_at(commit, run(factor), branch=name)
+    assert git_history.check("--branch", "main").code == git_history.check().code == 1

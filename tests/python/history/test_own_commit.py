@@ -148,6 +148,39 @@ def test_a_slowdown_that_was_mended_is_no_spike_that_excuses_its_return(history,
     assert history.compare(run(np.where(first, 1.5, 1))) == 1
 
 
+@pytest.mark.parametrize(("main", "own", "code"), [(1.25, 1.25, 0), (0.5, 0.7, 1)])
+def test_of_two_stored_runs_that_disagree_the_newer_is_the_baseline(history, main, own, code):
+    run = Machine()
+    history.add(run(1), run(main))
+    assert history.compare(run(own)) == code
+
+
+def test_a_newest_run_on_a_busy_machine_hides_no_slowdown(history):
+    run = Machine()
+    history.add(*(run(1) for _ in range(10)), run(2))
+    assert history.compare(run(2)) == 0
+    assert history.compare(run(np.array([1.8, 1, 1, 1]))) == 1
+
+
+def test_the_bound_covers_a_small_gain_that_is_undone(history):
+    run = Machine()
+    history.add(*(run(1) for _ in range(10)), run(np.array([0.85, 1, 1, 1])))
+    assert history.compare(run(1)) == 0 and history.states["Device=0 N=0"]["high"] > 0.17
+
+
+def test_check_is_undecided_once_nothing_has_a_time(history):
+    history.add(*(builders.sweep([1 + n / 1e4] * 2) for n in range(6)))
+    history.add(builders.sweep([1, 1], status="failed"))
+    code, out, _ = history.check()
+    assert code == 3 and "Undecided: Test GPU has no time" in out
+
+
+def test_accepting_a_commit_allows_nothing_of_an_earlier_ones_rise(history):
+    run = Machine()
+    history.add(*(run(each) for each in [1] * 8 + [2] * 3))
+    assert "up to +0." in history.run("accept", "c10").out
+
+
 def test_a_shift_of_the_suite_is_judged_against_earlier_shifts(history):
     run = Machine(24)
     history.add(*(run(1) for _ in range(10)))

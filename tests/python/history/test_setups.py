@@ -5,7 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from builders import COLD, timed
 from measured import Machine
+from nvbench_like.results import LAUNCH
 
 
 @pytest.fixture
@@ -35,6 +37,17 @@ def test_what_runs_side_by_side_stays_apart(history, run, describe, take_turns):
     assert history.compare(run(1.4, **describe("a"))) == 1
     assert history.compare(run(2, **describe("b"))) == 0
     assert all(abs(state["change"]) < 0.01 for state in history.states.values())
+
+
+def test_noisy_launches_do_not_make_two_machines_look_alike(history, run):
+    def on(host, factor, launch=1e-6):
+        content = run(factor, labels={"host": host})
+        for state in content["benchmarks"][0]["states"]:
+            state["times"] = [timed(COLD, factor * 1e-3, 1e-4), timed(LAUNCH, launch, 1e-4)]
+        return content
+
+    history.add(*(on("ab"[n % 2], (1, 1.3)[n % 2], (1 + n // 2 % 2) * 1e-6) for n in range(12)))
+    assert history.compare(on("a", 1.25)) == 1
 
 
 def test_a_fact_that_one_run_did_not_record_is_no_difference(history, run):

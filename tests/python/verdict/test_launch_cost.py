@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from builders import COLD, sweep
+from builders import COLD, sweep, timed
 from nvbench_like.results import LAUNCH
 from nvbench_like.stats import LAUNCH_COST, SLOWER, VALUE, Differences, SequentialTest
 
@@ -15,12 +15,6 @@ def suite(microseconds, error=1e-4):
         state["times"] = [timed(COLD, 1e-3, 1e-4)]
         state["times"] += [timed(LAUNCH, microseconds * 1e-6, error)] if microseconds else []
     return content
-
-
-def timed(metric, seconds, error):
-    low, high = seconds * (1 - 3.25 * error), seconds * (1 + 3.25 * error)
-    figures = {"mean": seconds, "typical": seconds, "low": low, "high": high, "noise": 10 * error}
-    return {"metric": metric, "count": 100, **figures}
 
 
 def test_a_far_dearer_launch_is_slower(compare):

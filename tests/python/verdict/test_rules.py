@@ -102,6 +102,14 @@ def test_a_profile_does_not_learn_a_lasting_change_as_noise(cli, compare, tmp_pa
     assert named(judged, "slower") == [0]
 
 
+@pytest.mark.parametrize("slow", [range(18, 20), range(8, 12)])
+def test_a_profile_does_not_learn_a_brief_large_change_as_noise(cli, compare, tmp_path, slow):
+    nights = [runs(1, 10 + n, {0: 1 + (n in slow)})[0] for n in range(20)]
+    files = [write(tmp_path / f"night{n}.json", run) for n, run in enumerate(nights)]
+    assert cli("profile", *files, "-o", tmp_path / "noise").code == 0
+    assert compare(runs(1, 1), runs(1, 2, {0: 1.3}), "--profile", tmp_path / "noise").code == 1
+
+
 def test_a_profile_makes_one_run_enough_and_knows_the_noisy_state(cli, compare, tmp_path):
     earlier = [runs(1, seed, {0: 1 + 0.1 * (seed % 2)})[0] for seed in range(10, 30)]
     files = [write(tmp_path / f"old{n}.json", run) for n, run in enumerate(earlier)]

@@ -19,6 +19,7 @@ from nvbench_like.history.rows import has_times
 from nvbench_like.render import Paragraph, format_change, print_document, print_err
 from nvbench_like.results import read_run, result_files
 from nvbench_like.stats.constants import DEFAULT_THRESHOLD
+from nvbench_like.verdict import FAILED, PASSED, UNDECIDED
 from nvbench_like.views.history.check_file import check_json
 from nvbench_like.views.history.incidents import check_document
 from nvbench_like.views.history.page import history_page
@@ -168,7 +169,9 @@ def _check(args: argparse.Namespace) -> int:
     print_document(check_document(histories, incidents, args.db, args.build))
     if args.json:
         write_text(args.json, check_json(histories, incidents, args.build))
-    return int(any(incident.verdict == "slower" for incident in incidents))
+    if any(incident.verdict == "slower" for incident in incidents):
+        return FAILED
+    return UNDECIDED if any(history.has_stopped for history in histories) else PASSED
 
 
 def _accept(args: argparse.Namespace) -> int:

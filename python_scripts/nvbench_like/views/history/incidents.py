@@ -228,6 +228,8 @@ def _unmeasured(histories: Sequence[DeviceHistory]) -> Iterator[Block]:
 
 
 def _all_clear(histories: Sequence[DeviceHistory]) -> str:
+    if stopped := next((history for history in histories if history.has_stopped), None):
+        return f"Undecided: {history_title(stopped)} has no time at the newest commit."
     lengths = [length for history in histories for length in _lengths(history)]
     if not (checked := sum(length >= STEP_FEWEST_POINTS for length in lengths)):
         longest = max(lengths, default=0)
