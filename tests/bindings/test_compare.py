@@ -75,8 +75,8 @@ def test_a_quick_wrong_kernel_never_wins(python):
         FAULTS
         + """
     reasons = {
-        computes_once: "200 of 200 elements differ",
-        replays: "200 of 200 elements differ",
+        computes_once: " of 200 elements differ",
+        replays: " of 200 elements differ",  # Now and then, one is right by chance.
         zeroes_its_input: "argument[0] was changed",
         gives_nan: "1 of 200 elements differ; the worst, at [3, 4], is nan",
         races: "elements differ",
@@ -90,7 +90,7 @@ def test_a_quick_wrong_kernel_never_wins(python):
     candidates = {fn.__name__: fn for fn in [*reasons, caches_by_content]}
     from nvbench_like.bench._lone_state import Overrides, overrides
     overrides.set(Overrides(None, {"min_samples": 60}, lambda outcome: None))
-    result = bench.compare(right, candidates, inputs=inputs, seed=1, cpu_only=True, max_time=0)
+    result = bench.compare(right, candidates, inputs=inputs, cpu_only=True, max_time=0)
     for fn, reason in reasons.items():
         assert reason in result.lost[fn.__name__], result
     assert list(result.times) == ["baseline", "caches_by_content"]
