@@ -20,6 +20,10 @@ estimate least_sure_ratio(const std::vector<sampler>& samplers, double precision
   return ratio;
 }
 
+bool may_stall(const sampler& each) {
+  return was_held(each.samples) && needs_longer_look(each.samples.times);
+}
+
 }  // namespace
 
 criterion_rule::criterion_rule(const exec_context& exec)
@@ -29,6 +33,7 @@ criterion_rule::criterion_rule(const exec_context& exec)
   if (exec.protocol.precision) {
     m_criterion = &m_own.emplace();
     m_own->settles_for_noise = exec.protocol.settles_for_noise && exec.workloads.size() == 1;
+    m_waits_for_stalls = m_params.get_size() == 0;
   }
   restart();
 }
@@ -58,7 +63,8 @@ bool criterion_rule::is_done(const std::vector<sampler>& samplers) {
   if (m_own && samplers.size() > 1) {
     m_own->subject = [&](double precision) { return least_sure_ratio(samplers, precision); };
   }
-  return m_seen >= m_min_samples && m_criterion->is_finished();
+  return m_seen >= m_min_samples && m_criterion->is_finished() &&
+         !(m_waits_for_stalls && std::any_of(samplers.begin(), samplers.end(), may_stall));
 }
 
 }  // namespace nvbench::internal

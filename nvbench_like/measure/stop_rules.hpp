@@ -29,6 +29,7 @@ private:
   criterion_params m_params;
   std::size_t m_min_samples;
   std::size_t m_seen = 0;
+  bool m_waits_for_stalls = false;  ///< Past the default time limit, to see if a slow call recurs.
 };
 
 }  // namespace nvbench::internal

@@ -104,6 +104,13 @@ TEST_F(warnings, modes_that_lie_far_apart_count_as_stalls_in_a_speedup) {
   EXPECT_NEAR(result.time(cold + "@uneven").speedup->typical, 100.0 / 110, 0.02);
 }
 
+TEST_F(warnings, a_slow_call_is_given_time_to_recur) {
+  gpu.paced().kernel("sort").takes(
+      [](const kernel_run& run) { return run.index % 32 == 31 ? 100ms : 2ms; });
+  usual_flags = "--no-batch -d 0";
+  EXPECT_THAT(measure_sort("").warning_kinds(), ::testing::Contains("stalls"));
+}
+
 TEST_F(warnings, two_modes) {
   gpu.kernel("sort").noise(0.005).takes(
       [](const kernel_run& run) { return run.index % 3 == 0 ? 30us : 22us; });

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from nvbench_like.errors import InputError
 from nvbench_like.results import model
 from nvbench_like.results.grouping import benchmarks_of
-from nvbench_like.results.metrics import BATCH, BUSY, COLD, HOST, SPAN, SUSTAINED
+from nvbench_like.results.metrics import BATCH, BUSY, COLD, HOST, SPAN, SUSTAINED, parse_metric
 from nvbench_like.results.model import Status, Summary, Value
 from nvbench_like.results.summaries import times_of
 from nvbench_like.results.tags import ROUNDED, SPEEDUP
@@ -140,6 +140,7 @@ def _state(path: Path, row: ReadRow, values: Mapping[str, Value]) -> model.State
     summaries: dict[str, Summary] = {}
     for summary in listed:
         summaries.setdefault(summary.tag, summary)
+    times = times_of(tuple(summary.tag for summary in listed), listed.__getitem__)
     device = None if on_host else row.device
     words = {"Device": device} if device is not None else {}
     return model.State(
@@ -149,10 +150,18 @@ def _state(path: Path, row: ReadRow, values: Mapping[str, Value]) -> model.State
         axis_values=values,
         status=row.status,
         reason=row.reason,
-        times=times_of(tuple(summary.tag for summary in listed), listed.__getitem__),
+        times={_named(metric, summaries): time for metric, time in times.items()},
         summaries=summaries,
         warnings=[model.StateWarning(kind, "", kind.replace("_", " ")) for kind in row.warnings],
     )
+
+
+def _named(metric: str, summaries: Mapping[str, Summary]) -> str:
+    """A candidate's column looks like a phase's, but a speed-up goes with it."""
+    parts = parse_metric(metric)
+    if not (parts and parts.phase and f"{parts.phase} speed-up" in summaries):
+        return metric
+    return f"{parts.whole}{metric.removeprefix(parts.prefix)}@{parts.phase}"
 
 
 def _summaries(cells: Sequence[ReadCell], on_host: bool) -> Iterator[Summary]:

@@ -123,7 +123,8 @@ def result_files(path: Path) -> list[Path]:
         present = {file for file in path.iterdir() if not file.is_dir()}
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    present -= {file.with_name(f"{file.name}.gz") for file in present}
+    twins = ((file, file.with_name(f"{file.name}.gz")) for file in present)
+    present -= {plain if _is_later(packed, plain) else packed for plain, packed in twins}
     files, *tables = ([file for file in present if kind.fullmatch(file.name)] for kind in _KINDS)
     for own in tables:
         fullest = {result_stem(file): file for file in files}

@@ -55,6 +55,10 @@ class TunedBenchmarks(Struct, frozen=True):
     def sets_sampling(self) -> bool:
         return not self.is_given(Group.STOPPING, Flag.MIN_SAMPLES, Flag.TIMEOUT)
 
+    def has_few_calls(self, seconds: float) -> bool:
+        """Whether a long look at a kernel of this time would see more calls than a usual one."""
+        return self.sets_sampling and _LONG_LOOK * _CALLS * seconds > _SECONDS_FOR_PRECISION
+
     def request(self, settings: Settings, more: Sequence[str]) -> list[str]:
         """For the states that have the axis values `settings`, followed by the flags `more`."""
         own = [*axis_flags(settings), *more]

@@ -36,8 +36,9 @@ def readings_of(
         own = {**workload, "exec": number} if number > 1 else workload
         reading = replace(shared, workload=own, implementation=implementation)
         readings.append(_timed(reading, state, metric))
-    if len(readings) > 1 and all(each.seconds and not each.implementation for each in readings):
-        return [reduce(_sum, readings)]
+    if len(readings) > 1 and not any(each.implementation for each in readings):
+        void = next((each for each in readings if not each.seconds), None)
+        return [replace(void, workload=workload) if void else reduce(_sum, readings)]
     return readings
 
 

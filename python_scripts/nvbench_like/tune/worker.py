@@ -106,7 +106,9 @@ class TuneWorker:
         for goal, best in task.goals:
             limit = CLEARLY_SLOWER * (best or math.inf)
             own, is_in_doubt = self._measure(task.tuned, task.sampling, task.variant, goal)
-            if is_in_doubt and (goal.seconds(own) or math.inf) < limit:
+            seconds = goal.seconds(own) or math.inf
+            is_new_best = seconds < (best or 0) and task.tuned.has_few_calls(seconds)
+            if is_new_best or (is_in_doubt and seconds < limit):
                 longer = replace(task.sampling, look="long")
                 own, _ = self._measure(task.tuned, longer, task.variant, goal)
             if (goal.seconds(own) or 0) > limit:

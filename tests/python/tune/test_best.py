@@ -104,6 +104,26 @@ def test_the_tuned_implementation_is_scored(cli, times):
     assert (found["overall"]["configuration"], found["overall"]["speedup"]) == ({"Tile": 2}, 1.25)
 
 
+def test_a_csv_of_a_comparison_is_scored_by_its_candidate(cli):
+    header = "Benchmark,Device,Device Name,Tile,Skipped,Samples,GPU Time (sec),Typical (sec),"
+    header += "mine (sec),mine Low (sec),mine High (sec),mine speed-up"
+    rows = [f"b,0,GPU,{tile},No,9,50,50,{n},{n},{n},{50 / n}" for tile, n in enumerate(MINE, 1)]
+    Path("sweep.csv").write_text("\n".join([header, *rows, ""]))
+    found, _ = best(cli, "sweep.csv", "--over", "Tile")
+    assert (found["overall"]["configuration"], found["overall"]["speedup"]) == ({"Tile": 2}, 1.25)
+
+
+def test_a_void_exec_gives_no_win(cli):
+    states = []
+    for tile, times in enumerate([(100, 90), (100, None), (70, 70)], 1):
+        metrics = builders.COLD, f"{builders.COLD}#2"
+        entries = [builders.timed(m, t or 1, 1e-4) for m, t in zip(metrics, times, strict=True)]
+        void = [] if times[1] else [{"kind": "nothing_launched", "metric": metrics[1]}]
+        states.append(builders.state(axes={"Tile": tile}, warnings=void) | {"times": entries})
+    builders.write(Path("sweep.json"), builders.document(builders.benchmark("b", states)))
+    assert best(cli, "sweep.json", "--over", "Tile")[0]["overall"]["configuration"] == {"Tile": 3}
+
+
 def declaring(*elements_and_times):
     states = [
         builders.state(axes={"Tile": tile}, status="failed")

@@ -107,6 +107,18 @@ def test_the_deadline_leaves_time_to_compile_and_most_of_a_budget(
     assert list(limits) == [pytest.approx(deadline, abs=3)]
 
 
+def test_a_new_best_gets_a_long_look(tune, monkeypatch):
+    def spy(worker, tuned, sampling, variant, goal, measure=TuneWorker._measure):
+        looks.append((variant.configuration["Mode"], sampling.look))
+        return measure(worker, tuned, sampling, variant, goal)
+
+    looks = []
+    monkeypatch.setattr(TuneWorker, "_measure", spy)
+    monkeypatch.setattr("nvbench_like.tune.benchmarks.TunedBenchmarks.has_few_calls", lambda *_: 1)
+    tune("-b traps -a Mode=[slow,plain]", "--over", "Mode", "--default", "Mode=slow")
+    assert [mode for mode, look in looks if look == "long"] == ["plain"]
+
+
 def test_what_passes_only_on_an_earlier_ones_output_fails_the_race(tune):
     found = tune("-b traps -a Mode=[plain,lazy]", "--over", "Mode")
     lazy = found["evaluations"][1]
