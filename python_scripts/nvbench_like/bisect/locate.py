@@ -20,7 +20,7 @@ from nvbench_like.repo.changes import (
     without_change,
 )
 from nvbench_like.repo.git import Repository
-from nvbench_like.verdict import Change, Comparison, Revision, Row
+from nvbench_like.verdict import PASSED, Change, Comparison, Revision, Row
 
 _SHARE_TO_EXPLAIN = 0.8
 _SHARE_TO_LAST = 1 / 3
@@ -57,6 +57,11 @@ class BisectResult(NamedTuple):
     """The states whose slowdown comes from one of the culprits."""
     spread: set[int]
     """Those whose slowdown comes from several commits. The rest are too small to locate."""
+
+    @property
+    def is_cleared(self) -> bool:
+        """Whether the bad commit passes, and the budget left no state out."""
+        return self.whole.exit_code == PASSED and self.whole.outcome != "Sampled"
 
 
 def line_of(repository: Repository, good: str, bad: str) -> list[str]:

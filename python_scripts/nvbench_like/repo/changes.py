@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -20,7 +21,7 @@ class Trailer(NamedTuple):
 
 
 def trailers(repository: Repository, key: str, base: str, head: str) -> list[Trailer] | None:
-    """Each line `KEY: VALUE` of the commits that `head` has and `base` lacks.
+    """Each line `KEY: VALUE` of the commits that `head` has and `base` lacks, also as a copy.
 
     The line may stand anywhere, as a squash turns messages into an indented or bulleted list.
     None if there are some, but the clone is too shallow to tell whether they are in the range.
@@ -36,6 +37,8 @@ def trailers(repository: Repository, key: str, base: str, head: str) -> list[Tra
         # A commit that changes nothing speaks for the commits before it.
         start = f"{commit}^" if changed_files(repository, f"{commit}^", commit) else base
         undone_by = _undone_for_good(repository, start, commit, head)
+        if not undone_by and _has_change(repository, start, commit, head, base):
+            continue
         values = (" ".join(value.split()) for _, value in line.findall(message))
         found += [Trailer(commit, subject, value, undone_by) for value in values if value]
     return found
@@ -75,16 +78,37 @@ def without_change(repository: Repository, before: str, after: str, head: str) -
 
     None if later commits changed the same lines.
     """
-    with TemporaryDirectory() as folder:
-        index, patch = f"GIT_INDEX_FILE={folder}/index", f"{folder}/patch"
-        apart = Repository(repository.root, [*UNSET_GIT_ENV, index])
-        apart.git("read-tree", head)
-        apart.git("diff-tree", "-p", "--binary", f"--output={patch}", after, before)
-        if apart.attempt("apply", "--cached", "--whitespace=nowarn", patch).code:
+    with _undoing(repository, before, after, head) as (apart, apply):
+        if apart.attempt(*apply).code:
             return None
         author = "-c", "user.name=nvbench-like", "-c", "user.email=nvbench-like@invalid"
         subject = f"{head[:10]} without {after[:10]}"
         return apart.git(*author, "commit-tree", "-p", head, "-m", subject, apart.git("write-tree"))
+
+
+def _has_change(repository: Repository, before: str, after: str, head: str, base: str) -> bool:
+    """Whether `base` has a copy of the change, as after a squash, perhaps with later ones."""
+    files = changed_files(repository, before, after)
+    if not (files and changed_files(repository, before, base, files)):
+        return False
+    later = touching_commits(repository, files, after, head)
+    if any(not changed_files(repository, commit, base, files) for commit in later):
+        return True
+    with _undoing(repository, before, after, base) as (apart, apply):
+        return not apart.attempt(*apply, "--check").code
+
+
+@contextmanager
+def _undoing(
+    repository: Repository, before: str, after: str, commit: str
+) -> Iterator[tuple[Repository, list[str]]]:
+    """The repository with `commit` in an index of its own, and what undoes the change there."""
+    with TemporaryDirectory() as folder:
+        index, patch = f"GIT_INDEX_FILE={folder}/index", f"{folder}/patch"
+        apart = Repository(repository.root, [*UNSET_GIT_ENV, *repository.environment, index])
+        apart.git("read-tree", commit)
+        apart.git("diff-tree", "-p", "--binary", f"--output={patch}", after, before)
+        yield apart, ["apply", "--cached", "--whitespace=nowarn", patch]
 
 
 def touching_commits(

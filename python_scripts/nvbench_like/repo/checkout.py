@@ -4,6 +4,7 @@ import json
 import os
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,8 +26,9 @@ from nvbench_like.repo.git import Repository
 from nvbench_like.repo.native_sources import (
     has_backdated_source,
     has_newer_header,
+    link_targets,
     native_sources,
-    touch_shadowed,
+    touch_misled,
 )
 from nvbench_like.repo.submodules import submodule_paths, tracked_paths, update_submodules
 
@@ -95,21 +97,18 @@ class Checkout(NamedTuple):
         start = time.time()
         try:
             is_changed = not last or _inputs(last) != _inputs(record)
-            for folder in folders if is_changed or (last and last.job != record.job) else ():
-                if is_changed:
-                    self._remove_generated(folder)
-                cmake.forget_configuration(folder)
             if not last or is_changed:
-                earlier = native_sources(self.root)
-                record.edited = self._move_to(sources, last, programs, build)
-                edits.lead_links_home(self.repository, self.root, self._sources(record))
-                touch_shadowed(self.root, earlier)
+                is_stale, lacks_files = self._change(
+                    sources, last, record, programs, build, folders
+                )
             else:
-                record.edited = last.edited
+                record.edited, is_stale, lacks_files = last.edited, False, False
+            for folder in folders if is_changed or (last and last.job != record.job) else ():
+                cmake.forget_configuration(folder)
             moved = time.time()
             refuse_fixed_build_files(self.repository, self.root, build.steps)
             variables = own_variables(self.repository, self.root, build.steps)
-            failure = build.attempt(self.root, side, variables)
+            failure = None if is_stale else build.attempt(self.root, side, variables)
             # Ninja looks at a header before any command runs, unless a rule declares it.
             is_ninjas = any((folder / cmake.NINJA).exists() for folder in folders)
             if is_ninjas and not failure and has_newer_header(self.root, moved):
@@ -120,8 +119,8 @@ class Checkout(NamedTuple):
             raise
         # The command may configure only a new folder, or now build elsewhere.
         is_unconfigured = not all((folder / cmake.CACHE).exists() for folder in folders)
-        ends = [end for _, end in record.spans if is_changed]
-        if is_unconfigured or (ends and has_backdated_source(self.root, moved, ends[-1])):
+        is_stale = is_stale or (is_changed and self._has_backdated(moved, record))
+        if is_unconfigured or is_stale or (failure and lacks_files):
             self.remove()
             self.build(sources, build, side, programs)
             return
@@ -164,6 +163,42 @@ class Checkout(NamedTuple):
 
     def _sources(self, record: _LastBuild) -> set[str]:
         return {*tracked_paths(self._tree), *record.edited}
+
+    def _change(
+        self,
+        sources: Sources,
+        last: _LastBuild | None,
+        record: _LastBuild,
+        programs: Sequence[str],
+        build: Build,
+        folders: Sequence[Path],
+    ) -> tuple[bool, bool]:
+        """Moves to other sources, and tells whether the objects are now of no use, and whether
+        files are gone that a build may not make again.
+        """
+        for folder in folders:
+            self._remove_generated(folder)
+        earlier, links = native_sources(self.root), link_targets(self.root)
+        record.edited = self._move_to(sources, last, programs, build)
+        own = self._sources(record)
+        edits.lead_links_home(self.repository, self.root, own)
+
+        is_stale = False
+
+        def run(step: Sequence[str]) -> None:
+            nonlocal is_stale
+            start = time.time()
+            variables = own_variables(self.repository, self.root, build.steps)
+            replace(build, steps=[step], is_loud=False).attempt(self.root, "", variables)
+            is_stale = is_stale or self._has_backdated(start, record)
+
+        paths = {self.root / path for path in own}
+        gone = [cmake.renew_configured(folder, paths, run) for folder in folders]
+        touch_misled(self.root, earlier, links)
+        return is_stale, any(gone)
+
+    def _has_backdated(self, since: float, record: _LastBuild) -> bool:
+        return bool(record.spans) and has_backdated_source(self.root, since, record.spans[-1][1])
 
     def _remove_generated(self, folder: Path) -> None:
         root = self.root.resolve()

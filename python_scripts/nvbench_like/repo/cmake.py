@@ -2,8 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+
+from nvbench_like.repo.native_sources import SUFFIXES
+from nvbench_like.results.on_disk import file_hash
 
 CACHE, NINJA = "CMakeCache.txt", "build.ninja"
 _GENERATED = (CACHE, "Makefile", NINJA)
@@ -18,6 +21,7 @@ _LINKS = {
     "**/*.dir/build.make": r"(?m)^\S+\.dir/build: (.+)",
     "**/*.ninja": _NINJA_OUTPUT + r"\w+_LINKER_",
 }
+_MARK_OF_A_PROJECT = re.compile(r"\.git$|CMakeLists\.txt|README|LICEN[CS]E|COPYING|.*-stamp$")
 _FETCHING_STAMP = re.compile(r"-stamp/.*-(mkdir|download|update|patch)$")
 """Of an external project's steps that read none of our sources."""
 
@@ -39,8 +43,44 @@ def build_folders(root: Path, untracked: Iterable[str]) -> list[Path]:
 
 def source_folder(folder: Path) -> Path | None:
     """The one that this build folder was configured with."""
-    found = re.search(rb"(?m)^CMAKE_HOME_DIRECTORY:INTERNAL=(.*)$", (folder / CACHE).read_bytes())
-    return Path(os.fsdecode(found[1])).resolve() if found else None
+    found = _internal(folder, "CMAKE_HOME_DIRECTORY")
+    return Path(found).resolve() if found else None
+
+
+def _internal(folder: Path, name: str) -> str:
+    found = re.search(rf"(?m)^{name}:INTERNAL=(.*)$", os.fsdecode((folder / CACHE).read_bytes()))
+    return found[1] if found else ""
+
+
+def renew_configured(
+    folder: Path, sources: Container[Path], run: Callable[[Sequence[str]], object]
+) -> bool:
+    """Leaves only the generated sources that configuring writes today. True if some are gone.
+
+    One that another commit wrote could hide a header, or be kept by `if(NOT EXISTS)`. Those that
+    come out the same keep their dates, and so their objects.
+    """
+    files = [file for file in _own_sources(folder) if file not in sources]
+    before = {file: (file_hash(file), file.stat()) for file in files}
+    for file in files:
+        file.unlink()
+    if files:
+        run([_internal(folder, "CMAKE_COMMAND"), str(folder)])
+    for file, (content, status) in before.items():
+        if file.is_file() and file_hash(file) == content:
+            os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return not all(file.exists() for file in files)
+
+
+def _own_sources(folder: Path) -> Iterator[Path]:
+    """Not CMake's own, nor those of a project that was fetched."""
+    for at, inner, names in os.walk(folder):
+        if Path(at) != folder and any(map(_MARK_OF_A_PROJECT.match, (*inner, *names))):
+            inner.clear()
+            continue
+        inner[:] = [name for name in inner if name != "CMakeFiles" and not name.endswith("-src")]
+        files = (Path(at, name) for name in names if name.endswith(SUFFIXES))
+        yield from (file for file in files if not file.is_symlink())
 
 
 def generated_files(folder: Path) -> Iterator[Path]:

@@ -46,6 +46,9 @@ def built_against(
     A commit is compared with itself only if `ref` is `HEAD`, which asks for just that.
     """
     base, head = repository.merge_base(ref, "HEAD"), repository.resolve("HEAD")
+    if upstream := repository.find(f"{ref}@{{upstream}}"):  # The local branch may lag behind it.
+        fork = repository.git("merge-base", head, base, upstream)
+        base = base if fork == head and is_as_committed(repository) else fork
     if merging := repository.find("MERGE_HEAD"):  # The tree already has that commit's changes.
         base = repository.git("merge-base", repository.resolve(ref), head, merging)
     if base == head and ref != "HEAD" and is_as_committed(repository):

@@ -21,7 +21,7 @@ def bisection_document(result: BisectResult, good: str, bad: str) -> Document:
 
 def _findings(result: BisectResult, ends: str) -> Iterator[Block]:
     if not result.slower:
-        if result.whole.exit_code == PASSED:
+        if result.is_cleared:
             yield Paragraph("No state is slower at the bad commit, so there is nothing to locate.")
         else:
             yield Paragraph("The bad commit shows no slowdown that could be located.")

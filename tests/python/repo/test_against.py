@@ -269,3 +269,13 @@ def test_an_equal_executable_is_touched_by_what_it_may_read(
     build = f'cp "$NVBENCH_LIKE_FIXTURES/fake_gated" bench && cp {tmp_path}/{library} .'
     against("HEAD~", "--budget=100", build=build, command=f"env LD_PRELOAD=./{library} ./bench")
     assert seen == [{} if is_touched else {"": Touch()}]
+
+
+def test_a_local_main_that_lags_does_not_lend_the_branch_its_gain(against, project, tmp_path):
+    clone = project.clone(tmp_path / "clone")
+    project.commit("Gain", 50)
+    clone.git("fetch", "--quiet")
+    clone.git("checkout", "--quiet", "-b", "topic", "origin/main")
+    clone.commit("Slow", 90)
+    os.chdir(clone.root)
+    assert against("main").code == 1

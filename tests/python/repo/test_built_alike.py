@@ -327,6 +327,34 @@ def test_an_object_follows_a_header_that_no_rule_declares(built_with):
         assert name.encode() in (folder / "libcost.so").read_bytes()
 
 
+def test_a_configured_header_is_todays_and_keeps_its_objects_while_it_is_equal(built_with):
+    include = "target_include_directories(cost PRIVATE ${CMAKE_BINARY_DIR} ${CMAKE_SOURCE_DIR})\n"
+    once = """if(NOT EXISTS ${CMAKE_BINARY_DIR}/k.h)
+    file(WRITE ${CMAKE_BINARY_DIR}/k.h "int NAME;")
+    endif()
+    """
+    files, dates = {"other.c": "#include <k.h>", "k.h": "int tracked;"}, []
+    for number, name in enumerate(["earlier", "earlier", "later", "tracked"]):
+        more = include + (once.replace("NAME", name) if name != "tracked" else "")
+        folder = built_with(more, files | {"notes": str(number)})
+        assert name.encode() in (folder / "libcost.so").read_bytes()
+        dates.append(next(folder.rglob("other.c.o")).stat().st_mtime_ns)
+    assert dates[0] == dates[1]
+
+
+@pytest.mark.parametrize("way", ["link", "probe"])
+def test_an_object_follows_an_include_that_now_leads_elsewhere(built_with, project, way):
+    text = '#if __has_include("new.h")\n#include "new.h"\n#else\n#include "k.h"\n#endif\n'
+    files = {"other.c": text, "a.h": "int earlier;", "b.h": "int later;"}
+    (project.root / "k.h").symlink_to("a.h")
+    built_with("", files)
+    if way == "link":
+        (project.root / "k.h").unlink()
+        (project.root / "k.h").symlink_to("b.h")
+    files |= {"new.h": "int later;"} if way == "probe" else {}
+    assert b"later" in (built_with("", files) / "libcost.so").read_bytes()
+
+
 def test_a_package_that_leads_to_the_users_headers_is_refused(built_with, project, tmp_path):
     found = f'target_include_directories(cost PRIVATE "{project.root}")'
     (tmp_path / "ours-config.cmake").write_text(found)

@@ -44,3 +44,16 @@ def test_a_waiver_returns_with_its_change(against, project):
         assert code is None or against(base).code == code
     project.commit("Something else", 250)
     assert against(base).code == 1
+
+
+@pytest.mark.parametrize("costs", [[300], [290, 300]])
+def test_a_waiver_ends_once_the_baseline_has_a_copy_of_its_change(against, project, costs):
+    project.git("checkout", "-q", "-b", "topic")
+    for number, cost in enumerate(costs):
+        project.commit("Go on" if number else f"Check bounds\n\n{WAIVER}", cost)
+    project.git("checkout", "-q", "main")
+    project.commit("Squashed", 300)
+    project.git("checkout", "-q", "topic")
+    project.git("merge", "-q", "--no-edit", "main")
+    project.commit("Other work", 300, 150)
+    assert against("main").code == 1

@@ -14,7 +14,6 @@ from nvbench_like.repo.build import Build
 from nvbench_like.repo.commands import refuse_fixed_program
 from nvbench_like.repo.git import Repository
 from nvbench_like.repo.kept import kept_checkouts
-from nvbench_like.verdict import PASSED
 from nvbench_like.views.bisection import bisection_document
 from nvbench_like.views.comparison.job import progress_line
 
@@ -74,6 +73,6 @@ def run(args: argparse.Namespace) -> int:
 
 def _exit_code(result: BisectResult) -> int:
     if not result.slower:
-        return NOTHING_SLOWER if result.whole.exit_code == PASSED else NOT_ONE_COMMIT
+        return NOTHING_SLOWER if result.is_cleared else NOT_ONE_COMMIT
     alone = {s.state for c in result.culprits if len(c.commits) == 1 for s in c.slowdowns}
     return FOUND if alone & result.explained else NOT_ONE_COMMIT
