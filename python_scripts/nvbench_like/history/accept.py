@@ -12,7 +12,13 @@ from nvbench_like.errors import InputError
 from nvbench_like.history.branches import Branch, find_commit, stored_branches
 from nvbench_like.history.check import device_histories
 from nvbench_like.history.database import transaction
-from nvbench_like.history.incidents import DeviceHistory, Incident, Trend, incidents_of
+from nvbench_like.history.incidents import (
+    DeviceHistory,
+    Incident,
+    Trend,
+    first_showing,
+    incidents_of,
+)
 from nvbench_like.history.series import select_series, stored_series
 from nvbench_like.stats import Floats
 from nvbench_like.stats.constants import RECENT_RUNS
@@ -60,19 +66,21 @@ def accept(
             first, last = _range(db, commits)
             size = _size_seen(incidents, first, last, wanted)
             scopes = [_Scope(first, last, size or _rise_stored(histories, first, last, wanted))]
+        rows = [(scope, title) for scope in scopes for title in titles]
+        rows += (row for scope in scopes for row in _seen_later(incidents, scope, wanted))
         if up_to is not None:
-            scopes = [scope._replace(size=math.log1p(up_to)) for scope in scopes]
+            rows = [(scope._replace(size=math.log1p(up_to)), title) for scope, title in rows]
         db.executemany(
             """INSERT OR REPLACE INTO accepted (first_commit, last_commit, size, benchmark, note)
                VALUES (?, ?, ?, ?, ?)""",
-            [(*scope, title, note) for scope in sorted(scopes) for title in titles],
+            [(*scope, title, note) for scope, title in sorted(rows)],
         )
         after = incidents_of(device_histories(db, None, threshold))
     before, left = (
         sum(step.judged.verdict == "slower" for each in found for step in each.steps)
         for found in (incidents, after)
     )
-    return Acceptance(before - left, left, math.expm1(max((s.size for s in scopes), default=0)))
+    return Acceptance(before - left, left, math.expm1(max((s.size for s, _ in rows), default=0)))
 
 
 def _is_wanted(trend: Trend, wanted: Container[int] | None) -> bool:
@@ -91,6 +99,19 @@ def _new_slowdowns(
         if incident.verdict == "slower" and (size := _largest_step(incident, wanted)):
             first, last = incident.accepted_range()
             yield _Scope(incident.branch.commits[first].id, incident.branch.commits[last].id, size)
+
+
+def _seen_later(
+    incidents: Sequence[Incident], scope: _Scope, wanted: Container[int] | None
+) -> Iterator[tuple[_Scope, str]]:
+    """For each step of the accepted incidents whose series first ran again after those commits."""
+    for incident in incidents:
+        span = _span(incident.branch, scope.first_commit, scope.last_commit)
+        for history, trend, judged in incident.steps if incident.likeliest in span else ():
+            first = first_showing(judged.step, trend.log_times, history.positions)
+            if trend.series and _is_wanted(trend, wanted) and first > span[-1]:
+                commit = incident.branch.commits[first].id
+                yield _Scope(commit, commit, judged.step.size), trend.series.title
 
 
 def _span(branch: Branch, first: int, last: int) -> range:

@@ -12,7 +12,13 @@ from nvbench_like.errors import InputError
 from nvbench_like.history.ancestors import without_discarded
 from nvbench_like.history.branches import Branch, stored_branches
 from nvbench_like.history.database import transaction
-from nvbench_like.history.incidents import DeviceHistory, JudgedStep, StepVerdict, Trend
+from nvbench_like.history.incidents import (
+    DeviceHistory,
+    JudgedStep,
+    StepVerdict,
+    Trend,
+    first_showing,
+)
 from nvbench_like.history.option_sets import OptionSets
 from nvbench_like.history.runs import RunStore, StoredRun
 from nvbench_like.history.series import StoredSeries, select_series, stored_series, variants_of
@@ -120,11 +126,13 @@ class _StepFinder:
         for step in (each for each in steps if positions[each.at] >= (self._branch.fork or 0)):
             before, after = (self._runs_at(at, row) for at in (step.last_before, step.first_after))
             loads = list(_load_changes(self._db, series, before[0], after[0])) if series else []
-            verdict, note = self._verdict(step, series)
+            verdict, note = self._verdict(step, series, row)
             judged.append(JudgedStep(step, verdict, note, before, after, loads))
         return judged
 
-    def _verdict(self, step: Step, series: StoredSeries | None) -> tuple[StepVerdict, str]:
+    def _verdict(
+        self, step: Step, series: StoredSeries | None, row: int | None
+    ) -> tuple[StepVerdict, str]:
         """With the note of its acceptance, if it has one."""
         if step.size < 0:
             return "faster", ""
@@ -132,10 +140,13 @@ class _StepFinder:
             return "undone", ""
         # A gradual change that goes on moves this range past what was accepted, and fails again.
         begin, end = (self.table.positions[point] for point in step.widest)
+        begin = min(begin + 1, end)
+        if row is not None:
+            begin = first_showing(step, self.table.log_times[row], self.table.positions)
         for name in (series.title, series.key.benchmark, "") if series else ("",):
             for first, last, size, note in self._accepted.get(name, ()):
                 largest = math.inf if size is None else size * ACCEPTED_FACTOR + ACCEPTED_SLACK
-                if first <= end and last > min(begin, end - 1) and step.size <= largest:
+                if first <= end and last >= begin and step.size <= largest:
                     return "accepted", note
         return "slower", ""
 

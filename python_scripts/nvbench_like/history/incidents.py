@@ -90,6 +90,15 @@ class DeviceHistory:
         return self.branch.commits[self.positions[point]]
 
 
+def first_showing(step: Step, times: Floats, positions: Sequence[int]) -> int:
+    """The position of the earliest run that may be the first to have this step.
+
+    To accept an earlier commit says nothing of it, as its series was not measured there.
+    """
+    start = step.widest[0] + 1
+    return positions[start + int(np.isfinite(times[start:]).argmax())]
+
+
 def devices_behind(histories: Sequence[DeviceHistory]) -> Iterator[tuple[DeviceHistory, int]]:
     """Each device with no time at its branch's newest commit, and the first position it lacks."""
     timed = sorted((each for each in histories if each.positions), key=lambda h: h.positions[-1])

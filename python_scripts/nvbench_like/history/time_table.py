@@ -29,7 +29,7 @@ class TimeTable(NamedTuple):
     rows: list[tuple[StoredSeries, int]]
     """Each is a series, and the number of its option set."""
     positions: list[int]
-    """Each column's commit on the branch. One whose runs plainly differ has a column for each."""
+    """Each column's commit on the branch. One where a time moved has a column for each run."""
     log_times: Floats
     log_means: Floats
     """The runs of a column are averaged. NaN where there is none."""

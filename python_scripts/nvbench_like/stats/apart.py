@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from nvbench_like.stats.constants import LARGE_CHANGE, LIKE_SPIKE, SURE_RISE
+from nvbench_like.stats.constants import LARGE_CHANGE, SURE_RISE
 from nvbench_like.stats.evidence import Evidence
 from nvbench_like.stats.judgement import SAME, SLOWER, SUSPECT, UNSURE, Rule, Signal, slow_bound
 from nvbench_like.stats.noise import Floats, Integers, Mask
@@ -38,7 +38,7 @@ def _is_sure_large_rise(runs: RunsApart, verdict: Integers) -> Mask:
     """No suite-wide limit is needed for a rise that real reruns have never come near."""
     signal = runs.signal
     is_sure = signal.change - signal.margin > np.log1p(np.maximum(signal.threshold, SURE_RISE))
-    has_spiked = runs.largest_spike >= LIKE_SPIKE * signal.change
+    has_spiked = runs.largest_spike >= signal.change - signal.margin
     return (
         np.not_equal(verdict, SLOWER)
         & is_sure

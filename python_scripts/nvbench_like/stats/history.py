@@ -55,9 +55,11 @@ def _undoes_gain(runs: _RunsWithPast, verdict: Integers) -> Mask:
 def _undoes_large_gain(runs: _RunsWithPast, verdict: Integers) -> Mask:
     """A busy machine makes a run slower, and not far quicker."""
     signal = runs.signal
-    large = np.log1p(np.maximum(signal.threshold, constants.SURE_RISE)) + 2**0.5 * signal.margin
-    is_large = np.minimum(signal.rise, 0) - runs.newest > np.maximum(large, signal.needed)
-    has_dipped = runs.deepest_dip >= -runs.newest / 2
+    large = np.log1p(np.maximum(signal.threshold, constants.SURE_RISE)) + signal.margin
+    lost = signal.rise - runs.newest
+    is_large = (runs.newest < -signal.margin) & (lost > np.maximum(large, signal.needed))
+    swing = runs.deepest_dip + np.clip(signal.rise, 0, runs.largest_spike.clip(0))
+    has_dipped = swing >= lost - 2**0.5 * signal.margin
     return np.not_equal(verdict, SLOWER) & is_large & ~has_dipped & runs.evidence.kind.is_steady
 
 
@@ -99,8 +101,10 @@ def judge_history(evidence: Evidence) -> SuiteJudgement:
     spike_limit = _spike_limit(past, sigma, critical)
     beyond_spikes = np.maximum(signal.needed, spike_limit / np.sqrt(counts))
     newest = past.newest - baseline
-    excused = np.maximum(past.spikes.max(axis=0), constants.LIKE_SPIKE * constants.UNSEEN_SPIKE)
-    largest_spike = np.maximum(np.minimum(spike_limit, excused), newest)
+    own = past.spikes.max(axis=0)
+    # A spike that other series have had can come in this one too.
+    borrowed = np.minimum(spike_limit, min(own.max(), constants.UNSEEN_SPIKE))
+    largest_spike = np.maximum(np.maximum(own, borrowed), newest)
     runs = _RunsWithPast(
         evidence, signal, largest_spike, counts, beyond_spikes, newest, past.deepest_dip
     )

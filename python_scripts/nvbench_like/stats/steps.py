@@ -73,13 +73,14 @@ def find_steps(
 
 
 def rerun_numbers(log_times: Floats, commits: Integers) -> Integers:
-    """For one series' runs in order: 0, but 0, 1, 2... at a commit whose runs plainly differ.
+    """For one series' runs in order: 0, but 0, 1, 2... at a commit where the time plainly moved.
 
-    The machine changed there, and their average would put that down to a commit.
+    Its reruns show that a step lasts, or that the machine changed between them.
     """
     jumps = np.abs(np.diff(log_times))
-    is_plain = jumps >= max(constants.LARGEST_DRIFT, constants.STAIR_SIGMAS * _noise(jumps))
-    differing = commits[1:][is_plain & (np.diff(commits) == 0)]
+    across = jumps[np.diff(commits) > 0]
+    noise = max(_noise(jumps), _noise(across) if across.size >= STEP_SIDE else 0)
+    differing = commits[1:][jumps >= max(constants.LARGEST_DRIFT, constants.STAIR_SIGMAS * noise)]
     numbers = np.arange(commits.size) - np.searchsorted(commits, commits)
     return np.where(np.isin(commits, differing), numbers, 0)
 

@@ -131,6 +131,7 @@ def _median_changes(series: Sequence[Series], judgement: Judgement) -> list[Shif
 def _without_excused_states(shift: Shift, rows: Sequence[Row]) -> Shift:
     """A slower suite fails only if it is still slower without its waived and unlike states."""
     counted = [row for row in rows if not row.waiver and row.decision.rule != "unlike_sides"]
+    counted = [row for row in counted if row.decision.cause != "unknown_fork"]
     if not shift.fails or len(counted) == len(rows):
         return shift
     by_device = defaultdict(list)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from nvbench_like.results import State, metric_label
-from nvbench_like.stats.constants import SURE_RISE
+from nvbench_like.stats.constants import HISTORY_RUNS, SURE_RISE
 from nvbench_like.verdict import attempts
 from nvbench_like.verdict.collecting import MEDIAN, has_median, is_launch_cost, is_wanted
 from nvbench_like.verdict.counters import named_counters
@@ -70,6 +70,13 @@ def frequent_skips(before: Sequence[State], after: Sequence[State]) -> Iterator[
     old, new = ([state.status == "skipped" for state in side] for side in (before, after))
     if not any(old) and 2 * sum(new) >= len(new):
         yield Observation("unsure", "now_skipped")
+
+
+def may_have_other_baseline(match: Match, stored_runs: int) -> bool:
+    """Whether stored runs disagree on if a state runs, or the fork point may be older than all."""
+    outcomes = {(state.status, state.has_failed) for _, state in match.baseline}
+    is_partial = 0 < len(set(match.baseline_runs)) < stored_runs
+    return len(outcomes) > 1 or is_partial or len(match.baseline) >= HISTORY_RUNS
 
 
 def unreached(match: Match) -> Observation:

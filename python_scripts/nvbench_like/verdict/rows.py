@@ -105,6 +105,9 @@ def _observations(
     if not match.is_reached:
         yield observations.unreached(match)
         return
+    if origin.lacks_fork and observations.may_have_other_baseline(match, origin.runs[0]):
+        yield Observation("unsure", "unknown_fork")
+        return
     (before, after), (old, new) = match.states(), match.measured_states()
     seen = list(observations.failure(before, after))
     if old and new:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from builders import sweep
 from measured import Machine
 
 
@@ -176,3 +177,16 @@ def test_a_guessed_baseline_gives_no_verdict_that_depends_on_the_guess(pull, mai
     pull.commit("topic")
     pull.push("shallow")
     assert pull.history.compare(pull.run(own)) == code
+
+
+@pytest.mark.parametrize("change", ["new states", "a failure", "many commits"])
+def test_a_guessed_baseline_decides_nothing_where_main_has_changed(pull, change):
+    pull.start("main")
+    for _ in range(40 if change == "many commits" else 1):
+        content = Machine(6)() if change == "new states" else pull.run(1)
+        if change == "a failure":
+            content = sweep([1e-3] * 4, status="failed")
+        pull.history.add_at(pull.commit("main"), content, branch="main")
+    pull.commit("topic")
+    pull.push("shallow")
+    assert pull.history.compare(pull.run(1)) == 3

@@ -181,6 +181,41 @@ def test_accepting_a_commit_allows_nothing_of_an_earlier_ones_rise(history):
     assert "up to +0." in history.run("accept", "c10").out
 
 
+@pytest.mark.parametrize(("spike", "rise", "code"), [(1.25, 1.25, 0), (1.25, 1.35, 3), (2, 2.3, 3)])
+def test_a_spike_excuses_no_larger_rise(history, spike, rise, code):
+    run, first = Machine(24), np.arange(24) < 1
+    history.add(*(run(np.where(first & (n == 9), spike, 1)) for n in range(21)))
+    assert history.compare(run(np.where(first, rise, 1))) == code
+
+
+@pytest.mark.parametrize(("main", "own"), [([0.75, *[1] * 8, 0.6], 1), ([0.85, 0.85], 1.075)])
+def test_a_large_rise_over_the_newest_gain_is_no_pass(history, main, own):
+    run, first = Machine(24), np.arange(24) < 1
+    jitter = 1 + 0.012 * np.sin(np.arange(20) * 2.4)
+    history.add(*(run(np.where(first, each, 1)) for each in [*jitter, *main]))
+    assert history.compare(run(np.where(first, own, 1))) in (1, 3)
+
+
+def test_reruns_of_the_newest_commit_show_that_its_step_lasts(history):
+    run = Machine()
+    history.add(*(run(1) for _ in range(22)), run(2))
+    assert history.check().code == 0
+    history.add_at("c22", run(2))
+    assert history.check().code == 1 and history.incidents[0]["last_before"] == "c21"
+
+
+@pytest.mark.parametrize(("accepted_after", "code"), [(34, 1), (49, 0)])
+def test_an_acceptance_leaves_out_what_had_not_run_yet(history, accepted_after, code):
+    run = Machine()
+    for n in range(50):
+        history.add_at(f"c{n}", run(1 + (n >= 31), executable="a"))
+        if n % 5 == 0:
+            history.add_at(f"c{n}", run(1 + 0.8 * (n >= 35), name="scan", executable="b"))
+        if n == accepted_after:
+            assert history.run("accept", "c30..c31").code == 0
+    assert history.check().code == code
+
+
 def test_a_shift_of_the_suite_is_judged_against_earlier_shifts(history):
     run = Machine(24)
     history.add(*(run(1) for _ in range(10)))

@@ -55,7 +55,7 @@ def next_step(comparison: Comparison) -> str:
     if decision.cause in ("now_skipped", "time_gone"):
         return "If that loss is meant, allow it with `--allow-missing`."
     if decision.cause == "unknown_fork":
-        return "These times changed on the main branch. Fetch the history back to the fork point."
+        return "The verdict depends on the fork point. Fetch the history back to it."
     if decision.cause == "no_longer_quick":
         return "Measure both sides without `--skip-time`."
     if decision.rule in _NEXT_STEPS:
