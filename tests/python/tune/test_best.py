@@ -118,6 +118,7 @@ def test_a_void_exec_gives_no_win(cli):
     for tile, times in enumerate([(100, 90), (100, None), (70, 70)], 1):
         metrics = builders.COLD, f"{builders.COLD}#2"
         entries = [builders.timed(m, t or 1, 1e-4) for m, t in zip(metrics, times, strict=True)]
+        entries[1]["exec"] = 1
         void = [] if times[1] else [{"kind": "nothing_launched", "metric": metrics[1]}]
         states.append(builders.state(axes={"Tile": tile}, warnings=void) | {"times": entries})
     builders.write(Path("sweep.json"), builders.document(builders.benchmark("b", states)))
