@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from nvbench_like.results.metrics import COLD, HOST
+from nvbench_like.results.metrics import COLD, HOST, parse_metric
 from nvbench_like.results.model import Estimate, Load, State, Summary, Value
 from nvbench_like.results.summaries import Summaries
 
@@ -45,9 +45,10 @@ _SHORT_NAMES = {
     "bw/global/utilization": "utilization",
 }
 _WHOLE_RATE = re.compile(f"nv/(?:cold|trace|cpu_only)/({'|'.join(_SHORT_NAMES)}|rate/(.*))")
+_RATES_OF_WORK = {"elements": "item_rate", "bytes": "global/bytes_per_second"}
 _WORK = {
     f"nv/{group}/bw/{leaf}": unit
-    for unit, leaf in (("elements", "item_rate"), ("bytes", "global/bytes_per_second"))
+    for unit, leaf in _RATES_OF_WORK.items()
     for group in ("cold", "trace", "cpu_only")
 }
 
@@ -131,20 +132,28 @@ def _load(state: State) -> Load:
 
 
 def _work(state: State) -> dict[str, float]:
+    """The state's own, or else the sum of what its phases declare."""
     work: dict[str, float] = {}
     for tag, unit in _WORK.items():
-        if (
-            tag in state.summaries
-            and (rate := _number(state, tag))
-            and not _datum(state, tag, ROUNDED)
-        ):
-            amount = rate * (_number(state, _time_tag(state, tag)) or 0)
-            if 0 < amount < math.inf:
-                work.setdefault(unit, amount)
+        if amount := _amount(state, tag):
+            work.setdefault(unit, amount)
+    phases = [] if work else [parse_metric(metric) for metric in state.times]
+    for name in dict.fromkeys(each.phase for each in phases if each and each.phase):
+        for unit, leaf in _RATES_OF_WORK.items():
+            if amount := _amount(state, f"nv/phase/{name}/bw/{leaf}"):
+                work[unit] = work.get(unit, 0) + amount
     # cuDF and others pass a measured rate as a count.
     if "nv/element_count/bytes_per_second" in state.summaries:
         work.pop("elements", None)
     return work
+
+
+def _amount(state: State, tag: str) -> float | None:
+    """The work that a rate was worked out from."""
+    if tag not in state.summaries or _datum(state, tag, ROUNDED):
+        return None
+    amount = (_number(state, tag) or 0) * (_number(state, _time_tag(state, tag)) or 0)
+    return amount if 0 < amount < math.inf else None
 
 
 def declared_counters(state: State) -> dict[str, float]:

@@ -3,11 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from statistics import fmean, median_high
 
 import numpy as np
 from msgspec.structs import replace
 
+from nvbench_like.stats import Floats
 from nvbench_like.tune.model import (
     Evaluation,
     Goal,
@@ -22,7 +24,7 @@ from nvbench_like.tune.model import (
 
 _Readings = dict[Key, list[Reading]]
 """For each workload, every configuration's reading."""
-_STILL_ON_A_GPU, _STILL_ON_THE_HOST = 0.02, 0.1
+_STILL_ON_A_GPU, _STILL_ON_THE_HOST = 0.04, 0.1
 """How far a time may scatter from state to state, beyond its own error, with nothing changed."""
 
 
@@ -64,9 +66,10 @@ class GoalChooser:
             if reading.seconds:
                 void, own = self._void_phases[key(reading.workload)], frozenset(reading.void_phases)
                 void[name] = own & void.get(name, own)
-            if reading.launch:
+            # The time of a launcher that waits for the GPU has its launch in it.
+            if launch := reading.launch or reading.seconds:
                 cheapest = self._launches[key(reading.workload)]
-                cheapest[name] = min(reading.launch, cheapest.get(name, math.inf))
+                cheapest[name] = min(launch, cheapest.get(name, math.inf))
             if reading.seconds and reading.implementation:
                 times = self._compared[reading.benchmark].setdefault(reading.implementation, {})
                 times.setdefault(key(reading.workload), []).append(reading)
@@ -111,7 +114,19 @@ def _tuned_implementation(readings: Mapping[str, _Readings], baseline: str) -> s
     spreads = {name: fmean(map(np.std, own)) for name, own in logs.items()}
     noticeable = max(spreads.values()) / 2
     moved = [name for name in logs if spreads[name] >= min(noticeable, _noise(readings[name]))]
+    # Two that move a little, and in step, show the machine's drift.
+    slight = [name for name in moved if spreads[name] < noticeable]
+    for pair in combinations(slight, 2):
+        if _are_in_step(*(logs[name] for name in pair)):
+            moved = [name for name in moved if name not in pair]
     return min(moved, key=lambda name: (name == baseline, fmean(map(min, logs[name]))))
+
+
+def _are_in_step(one: Sequence[Floats], other: Sequence[Floats]) -> bool:
+    if list(map(len, one)) != list(map(len, other)):
+        return False
+    apart = fmean(np.std(a - b) for a, b in zip(one, other, strict=True))
+    return apart < fmean(map(np.std, one)) / 2
 
 
 def _noise(readings: _Readings) -> float:

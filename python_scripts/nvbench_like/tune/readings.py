@@ -106,8 +106,10 @@ def _timed(reading: Reading, state: State, metric: str) -> Reading:
 def _launch_seconds(state: State, metric: str) -> float | None:
     """Of the same `exec` and implementation. The quickest call is the least disturbed."""
     parts = parse_metric(metric)
-    time = state.times.get(LAUNCH + metric.removeprefix(parts.prefix)) if parts else None
-    return time.min if time else None
+    own = LAUNCH + metric.removeprefix(parts.prefix) if parts else ""
+    if not (time := state.times.get(own)):
+        return None
+    return time.mean if state.stalls_recur(own) else time.min
 
 
 def _work(state: State) -> Work | None:

@@ -42,6 +42,8 @@ class Series(Struct, frozen=True):
             return math.nan if number is None else number, 0
         if self.kind is LAUNCH_COST and self.metric not in state.times:
             estimate = tags.launch_overhead(state)
+        elif self.kind is LAUNCH_COST and state.stalls_recur(self.metric):
+            estimate = state.paid(self.metric)
         else:
             estimate = state.estimate(self.metric, self.estimate)
         if estimate is None:

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import builders
+from nvbench_like.results import LAUNCH
 from nvbench_like.tune.sweep import read_recorded_sweep
 from simulate.tuning import report_shares, times_of
 
@@ -84,7 +85,7 @@ def comparing(times_by_tile):
     return builders.write(Path("sweep.json"), builders.document(builders.benchmark("b", states)))
 
 
-MINE = 100, 80, 120
+MINE, DRIFT = (100, 80, 120), (1, 1, 0.86)
 
 
 @pytest.mark.parametrize(
@@ -95,9 +96,18 @@ MINE = 100, 80, 120
         [{"ref": slow, "mine": n} for slow, n in zip((1000, 2000, 300), MINE, strict=True)],
         [{"ref": fast, "mine": n} for fast, n in zip((10, 20, 3), MINE, strict=True)],
         [{"mine": n, "library": 50 - n / 1000} for n in MINE],
+        [{"ref": 200 * d, "other": 50 * d, "mine": n} for d, n in zip(DRIFT, MINE, strict=True)],
         [*({"ref": 50, "mine": n, "other": 60} for n in MINE[:2]), {"ref": 50, "other": 60}],
     ],
-    ids=["named", "all named", "slow baseline", "fast baseline", "baseline alone", "left out"],
+    ids=[
+        "named",
+        "all named",
+        "slow baseline",
+        "fast baseline",
+        "baseline alone",
+        "drift",
+        "left out",
+    ],
 )
 def test_the_tuned_implementation_is_scored(cli, times):
     found, _ = best(cli, comparing(times), "--over", "Tile")
@@ -111,6 +121,41 @@ def test_a_csv_of_a_comparison_is_scored_by_its_candidate(cli):
     Path("sweep.csv").write_text("\n".join([header, *rows, ""]))
     found, _ = best(cli, "sweep.csv", "--over", "Tile")
     assert (found["overall"]["configuration"], found["overall"]["speedup"]) == ({"Tile": 2}, 1.25)
+
+
+def winner_of(cli, *states):
+    numbered = [builders.state(axes={"Tile": n}) | each for n, each in enumerate(states, 1)]
+    builders.write(Path("sweep.json"), builders.document(builders.benchmark("b", numbered)))
+    return best(cli, "sweep.json", "--over", "Tile")[0]["overall"]["configuration"]["Tile"]
+
+
+def launching(gpu, host=None, **figures):
+    times = [builders.timed(builders.COLD, gpu, 1e-4)]
+    if host:
+        times.append(builders.timed(LAUNCH, host, 1e-4) | {"min": host} | figures)
+    return {"times": times}
+
+
+def test_a_dear_launch_loses_to_rivals_that_wait_for_the_gpu(cli):
+    assert winner_of(cli, launching(100e-6), launching(60e-6, 400e-6)) == 1
+    assert winner_of(cli, launching(100e-6), launching(60e-6, 5e-6)) == 2
+
+
+@pytest.mark.parametrize(("noise", "winner"), [(2, 1), (10, 2)], ids=["every fifth", "once"])
+def test_stalls_of_the_launcher_count_if_they_recur(cli, noise, winner):
+    stalling = launching(60e-6, 5e-6, mean=1e-3, noise=noise)
+    assert winner_of(cli, launching(100e-6, 5e-6), stalling) == winner
+
+
+def test_the_work_of_phases_counts_where_the_state_declares_none(cli):
+    def doing(elements, seconds):
+        phase = "nv/phase/a/time/gpu"
+        rate = builders.summary("nv/phase/a/bw/item_rate", elements / seconds)
+        rate["data"].append(builders.item("time", f"{phase}/mean"))
+        times = [builders.timed(metric, seconds, 1e-4) for metric in (builders.COLD, phase)]
+        return {"times": times, "summaries": [rate, builders.summary(f"{phase}/mean", seconds)]}
+
+    assert winner_of(cli, doing(1000, 100), doing(100, 20), doing(1000, 80)) == 3
 
 
 def test_a_void_exec_gives_no_win(cli):

@@ -50,3 +50,9 @@ def test_rounds_fail_it_only_when_it_is_surely_over(rise, is_slower):
         if test.open.any():
             test.add_round(Differences(differences, differences))
     assert (test.judgement.verdict[1] == SLOWER) == is_slower
+
+
+def test_a_launcher_that_stalls_in_every_fifth_call_is_slower(compare):
+    stalling = suite(5)
+    stalling["benchmarks"][0]["states"][0]["times"][1] |= {"mean": 1e-3, "noise": 2}
+    assert compare([suite(5)], [stalling]).code == 1
