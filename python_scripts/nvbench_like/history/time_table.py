@@ -94,7 +94,7 @@ def _reruns(rows: Integers, commits: Integers, times: Floats) -> Integers:
     if rows.size and np.bincount(rows * (commits[-1] + 1) + commits).max() > 1:
         order = np.argsort(rows, kind="stable")
         for own in np.split(order, np.flatnonzero(np.diff(rows[order])) + 1):
-            if own.size > 1:
+            if own.size > 2:
                 numbers[own] = rerun_numbers(np.log(times[own]), commits[own])
     return numbers
 

@@ -123,6 +123,8 @@ HISTORY_ENOUGH_RUNS = 25
 """Runs. Fewer have shown few of the spikes, so the limit is raised. Simulated."""
 HISTORY_RUNS = 40
 """Runs that a candidate is judged against. Enough to hold a spike that comes in 1 job of 20."""
+YOUNG_RUNS = 10
+"""Runs. In fewer, a few steps would pass for the noise, so large moves are left out. A choice."""
 RECENT_RUNS = 5
 """Runs whose median is the level of a series that has just moved. A choice."""
 SETTLED_RUNS = 20

@@ -102,8 +102,8 @@ def judge_history(evidence: Evidence) -> SuiteJudgement:
     beyond_spikes = np.maximum(signal.needed, spike_limit / np.sqrt(counts))
     newest = past.newest - baseline
     own = past.spikes.max(axis=0)
-    # A spike that other series have had can come in this one too.
-    borrowed = np.minimum(spike_limit, min(own.max(), constants.UNSEEN_SPIKE))
+    # A blip that another series has had can come in this one too.
+    borrowed = np.minimum(spike_limit, min(past.largest_blip, constants.UNSEEN_SPIKE))
     largest_spike = np.maximum(np.maximum(own, borrowed), newest)
     runs = _RunsWithPast(
         evidence, signal, largest_spike, counts, beyond_spikes, newest, past.deepest_dip

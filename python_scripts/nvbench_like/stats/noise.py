@@ -12,6 +12,7 @@ from nvbench_like.stats.constants import (
     ASSUMED_SIGMA,
     LARGE_STEP_SIGMAS,
     LARGEST_DRIFT,
+    LEVEL_SIGMAS,
     MAD_TO_SIGMA,
     PRIOR_DOF,
     RUNS_TO_KEEP_A_GAIN,
@@ -75,7 +76,11 @@ def night_to_night(scores: Floats) -> Variance:
         if len(rows) >= 2 * RUNS_TO_LAST:
             for level in np.split(rows, _lasting_steps(column[rows])):
                 column[level] -= column[level].mean()
-    return column_variances(residuals)
+    seen = column_variances(residuals)
+    # A steady drift moves a series far in all, and little from run to run.
+    from_moves = column_means(np.diff(residuals, axis=0) ** 2) / 2
+    drifts = (seen.dof >= 2 * RUNS_TO_LAST) & (seen.value > LEVEL_SIGMAS * from_moves)
+    return Variance(np.where(drifts, from_moves, seen.value), seen.dof)
 
 
 def _own_residuals(scores: Floats) -> Floats:
@@ -98,7 +103,8 @@ def _lasting_steps(points: Floats) -> Integers:
     steps = np.flatnonzero(np.maximum(rises, falls) > least) + 1
     # Spikes add time, so a fall needs fewer runs to be believed than a rise does.
     needed = np.where(falls[steps - 1] > least, RUNS_TO_KEEP_A_GAIN, RUNS_TO_LAST)
-    lasting = steps[np.minimum(steps, len(points) - steps) >= needed]
+    is_large_gain = (falls[steps - 1] > max(least, np.log1p(SURE_RISE))) & (steps >= needed)
+    lasting = steps[is_large_gain | (np.minimum(steps, len(points) - steps) >= needed)]
     # A large change, and perhaps its revert, where nothing else has moved so far.
     jumps = np.flatnonzero(np.abs(np.diff(points)) > max(least, np.log1p(SURE_RISE))) + 1
     has_held = len(jumps) <= 2 and np.diff([0, *jumps, len(points)]).min() >= 2

@@ -27,6 +27,8 @@ class Past(NamedTuple):
     """Of one run, without spikes and steps."""
     spikes: Floats
     """For each run but the first, its rise if that did not last, and otherwise 0."""
+    largest_blip: float
+    """The largest rise of any series that the next run gave back whole. Steps seldom do that."""
 
 
 def past_of(runs: Floats) -> Past:
@@ -38,6 +40,8 @@ def past_of(runs: Floats) -> Past:
     settled = column_medians(runs[-constants.SETTLED_RUNS :])
     is_settled = np.abs(settled - medians[-1]) <= constants.SETTLED_IN_SIGMAS * variance.value**0.5
     lengths = np.where(is_settled, constants.SETTLED_RUNS, constants.RECENT_RUNS)
+    spikes = _spikes(runs, np.fmax(runs, medians)[:-1])
+    is_blip = np.abs(runs[2:] - runs[:-2]) < constants.HELD_WITHIN * spikes[:-1]
     return Past(
         level=np.where(is_settled, settled, medians[-1]),
         readings=np.minimum(lengths, np.isfinite(runs).sum(axis=0)).astype(float),
@@ -45,7 +49,8 @@ def past_of(runs: Floats) -> Past:
         last_two=runs[-2:].max(axis=0),
         deepest_dip=_spikes(-runs, -np.fmin(runs, medians)[:-1]).max(axis=0),
         variance=variance,
-        spikes=_spikes(runs, np.fmax(runs, medians)[:-1]),
+        spikes=spikes,
+        largest_blip=float(spikes[:-1][is_blip].max(initial=0)),
     )
 
 
@@ -81,10 +86,16 @@ def _spikes(runs: Floats, before: Floats) -> Floats:
 def _variance(runs: Floats) -> Variance:
     """Around the median. Where a step inflates that, from the moves between runs."""
     around_median = column_variances(_clipped(runs - column_medians(runs)))
-    moves = _clipped(np.diff(runs, axis=0))
+    moves = np.diff(runs, axis=0)
+    usual = constants.MAD_TO_SIGMA * column_medians(np.abs(moves).reshape(-1, 1))
+    is_large = np.abs(moves) > np.fmax(constants.LARGE_CHANGE, constants.SPIKE_IN_SIGMAS * usual)
+    is_large |= np.abs(moves) > np.log1p(constants.SURE_RISE)
+    is_step = is_large & (np.isfinite(runs).sum(axis=0) < constants.YOUNG_RUNS)
+    moves = _clipped(np.where(is_step, np.nan, moves))
     count = np.isfinite(moves).sum(axis=0)
     from_moves = np.nansum(moves**2, axis=0) / (2 * np.maximum(count, 1))
     has_step = around_median.value > constants.STEP_VARIANCE_FACTOR * from_moves
+    has_step |= is_step.any(axis=0)
     # Neighbouring moves share a run, so they are worth two thirds as many.
     return Variance(
         np.where(has_step, from_moves, around_median.value),

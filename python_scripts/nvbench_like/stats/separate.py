@@ -39,7 +39,9 @@ class _SeparateRuns(RunsApart):
 
 def _is_thin_evidence(runs: _SeparateRuns, verdict: Integers) -> Mask:
     is_small = runs.signal.change < np.maximum(constants.LARGE_CHANGE, runs.cautious_limit)
-    may_be_luck = is_small | runs.evidence.kind.follows_outliers
+    nearest = np.fmin.reduce(runs.evidence.candidate) - np.fmax.reduce(runs.evidence.baseline)
+    repeats_differ: Mask = nearest < np.minimum(runs.signal.change, constants.LARGE_CHANGE) / 2
+    may_be_luck = is_small | repeats_differ | runs.evidence.kind.follows_outliers
     return np.equal(verdict, SLOWER) & runs.is_unrepeated & may_be_luck
 
 

@@ -256,6 +256,10 @@ class _Series:
 
 def _noise(jumps: Floats) -> float:
     """The standard deviation of a point, from the moves between points: a step is only one."""
+    if jumps.size < constants.YOUNG_RUNS:
+        jumps = jumps[jumps < np.log1p(constants.SURE_RISE)]
+    if not jumps.size:
+        return constants.STEP_NOISE_FLOOR
     widest = constants.SPIKE_IN_SIGMAS * constants.MAD_TO_SIGMA * np.median(jumps)
     sigma = np.sqrt(np.mean(np.minimum(jumps, widest) ** 2) / 2)
     return max(constants.STEP_NOISE_FLOOR, 1.02 * float(sigma))  # Clipping takes about 2% off.

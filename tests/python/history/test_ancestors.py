@@ -78,12 +78,15 @@ def test_a_retried_job_is_not_judged_against_its_first_attempt(git_history, proj
     assert git_history.compare(run(2, labels=labels)) == 0
 
 
-def test_a_commit_that_was_reverted_at_once_does_not_excuse_its_return(git_history, project):
+@pytest.mark.parametrize("message", ["", 'Revert "Slow" (#13)\n\nReverts us/project#12'])
+def test_a_commit_that_was_reverted_at_once_does_not_excuse_its_return(
+    git_history, project, message
+):
     run = Machine()
     for commit in commit_many(project, 6):
         git_history.add_at(commit, run(), branch="main")
-    git_history.add_at(project.commit("Slow", 150), run(1.5), branch="main")
-    project.git("revert", "--no-edit", "HEAD")
+    git_history.add_at(project.commit("Slow (#12)", 150), run(1.5), branch="main")
+    project.commit(message, 100) if message else project.git("revert", "--no-edit", "HEAD")
     for commit in [project.git("rev-parse", "HEAD"), *commit_many(project, 3)]:
         git_history.add_at(commit, run(), branch="main")
     project.commit("Slow again", 150)

@@ -216,6 +216,28 @@ def test_an_acceptance_leaves_out_what_had_not_run_yet(history, accepted_after, 
     assert history.check().code == code
 
 
+@pytest.mark.parametrize(
+    ("main", "own"), [([1, 1.3, 1.3, 2.6], 4.4), ([1, 0.7, 0.5], 1.5), ([1, 0.7, 0.7, 0.5], 1)]
+)
+def test_the_steps_of_a_young_history_are_not_its_noise(history, main, own):
+    run, first = Machine(), np.arange(4) < 1
+    history.add(*(run(np.where(first, each, 1)) for each in main))
+    assert history.compare(run(np.where(first, own, 1))) == 1
+
+
+def test_check_finds_two_large_steps_in_a_young_history(history):
+    run = Machine()
+    history.add(*map(run, [1, 1.6, 3.2, 3.2]))
+    assert history.check().code == 1
+
+
+def test_another_states_steps_are_no_spike_to_borrow(history):
+    run, others = Machine(24), [1, 1, 1, 2, 1.3, 1.3, 1.3, 1.3]
+    history.add(*(run(np.array([1, *[each] * 4, *[1] * 19])) for each in others))
+    history.add(*(run(np.array([1, *[each] * 4, *[1] * 19])) for each in [2.4, 1.6, 1.6]))
+    assert history.compare(run(np.array([1.3, *[1.6] * 4, *[1] * 19]))) != 0
+
+
 def test_a_shift_of_the_suite_is_judged_against_earlier_shifts(history):
     run = Machine(24)
     history.add(*(run(1) for _ in range(10)))

@@ -110,6 +110,19 @@ def test_a_profile_does_not_learn_a_brief_large_change_as_noise(cli, compare, tm
     assert compare(runs(1, 1), runs(1, 2, {0: 1.3}), "--profile", tmp_path / "noise").code == 1
 
 
+@pytest.mark.parametrize("times", [[2] * 19 + [1], np.linspace(2, 1, 20)], ids=["last", "steady"])
+def test_a_profile_does_not_learn_gains_as_noise(cli, compare, tmp_path, times):
+    nights = [runs(1, 10 + n, {0: each})[0] for n, each in enumerate(times)]
+    files = [write(tmp_path / f"night{n}.json", run) for n, run in enumerate(nights)]
+    assert cli("profile", *files, "-o", tmp_path / "noise").code == 0
+    assert compare(runs(1, 1), runs(1, 2, {0: 1.5}), "--profile", tmp_path / "noise").code == 1
+
+
+def test_a_retry_that_is_as_fast_as_the_baseline_shows_no_slowdown(compare):
+    judged = compare(runs(1, 1), runs(1, 2, {3: 2}) + runs(1, 3))
+    assert (judged.code, named(judged, "suspect")) == (3, [3])
+
+
 def test_a_profile_makes_one_run_enough_and_knows_the_noisy_state(cli, compare, tmp_path):
     earlier = [runs(1, seed, {0: 1 + 0.1 * (seed % 2)})[0] for seed in range(10, 30)]
     files = [write(tmp_path / f"old{n}.json", run) for n, run in enumerate(earlier)]
