@@ -24,6 +24,8 @@ from nvbench_like.verdict import PASSED, Change, Comparison, Revision, Row
 
 _SHARE_TO_EXPLAIN = 0.8
 _SHARE_TO_LAST = 1 / 3
+_SHARE_OF_A_MERGE = 0.4
+"""Below this, the branch is not the cause. It may lack a gain of main, which dilutes its share."""
 
 
 class Slowdown(NamedTuple):
@@ -200,11 +202,12 @@ class _Finder:
             fork = self._repository.attempt("merge-base", stretch[0], tip).out.strip()
             if not slowdowns or fork in ("", tip):
                 continue
-            is_whole = {each.state: each.is_whole for each in slowdowns}
+            of_merge = {each.state: each for each in slowdowns}
             on_branch = [
-                each._replace(is_whole=is_whole[each.state])
-                for each in self._measure(fork, tip, list(is_whole))
+                each._replace(is_whole=of_merge[each.state].is_whole)
+                for each in self._measure(fork, tip, list(of_merge))
                 if each.change.verdict == "slower"
+                and _size(each.change) >= _SHARE_OF_A_MERGE * _size(of_merge[each.state].change)
             ]
             for culprit in self.culprits(line_of(self._repository, fork, tip), on_branch):
                 yield culprit._replace(merge=commits[-1])
@@ -250,6 +253,10 @@ def _level(change: Change) -> Level | None:
         return None
     value = math.log1p(change.change)
     return Level(value, math.inf if change.high is None else math.log1p(change.high) - value)
+
+
+def _size(change: Change) -> float:
+    return (_level(change) or Level()).value
 
 
 def _levels(slowdowns: Sequence[Slowdown]) -> dict[int, Level]:

@@ -75,10 +75,14 @@ class Search:
         self.stretches = [Stretch(*rise, states) for rise, states in sorted(found.items())]
 
     def most_left(self, state: int, before: int, after: int) -> float:
-        """How much of a rise can still be there at the end; infinite if the level never fell."""
+        """How much of a rise can still be there at the end; infinite if the level never fell.
+
+        What only takes back an earlier gain is not there.
+        """
         levels = self._levels[state]
         lower = [p for p in levels if p > after and self._exceeds(state, after, p)]
-        return min((levels[p].value - levels[before].value for p in lower), default=math.inf)
+        left = min((levels[p].value - levels[before].value for p in lower), default=math.inf)
+        return min(left, levels[after].value) if self._exceeds(state, 0, before) else left
 
     def _next_position(self, state: int) -> int | None:
         while dip := next(self._found_dips(state), None):

@@ -78,6 +78,22 @@ def test_looks_inside_a_merge_whose_branch_lacks_a_gain_of_main(bisect, project)
     assert code == 0 and f"First slow commit: {slow} Slow" in out and "Merge topic" in out
 
 
+def test_a_merge_is_blamed_for_what_its_branch_hardly_shows(bisect, project):
+    project.git("checkout", "--quiet", "-b", "topic")
+    project.commit("Slight", 102)
+    project.git("checkout", "--quiet", "main")
+    project.commit("Harmless", files={"notes": "1"})
+    project.git("merge", "--quiet", "--no-commit", "topic")
+    merge = project.commit("Merge topic", 150)
+    assert f"First slow commit: {merge}" in bisect().out
+
+
+def test_what_is_still_quicker_than_the_good_commit_is_only_a_part(bisect, project):
+    _, back, slow = history(project, 50, 90, 150)
+    out = bisect().out
+    assert f"First slow commit: {slow}" in out and f"A part is from: {back}" in out
+
+
 def test_a_slowdown_in_steps_is_called_spread(bisect, project):
     commits = history(project, 110, 110, 121)
     code, out, _ = bisect()
