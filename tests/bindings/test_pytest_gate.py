@@ -140,3 +140,12 @@ def test_a_pytest_without_the_plugin_is_told_what_to_install(suite):
     del suite.python.environment["PYTEST_PLUGINS"]
     run = suite.tool("ab", suite.command, suite.command)
     assert run.code == 2 and "nvbench-like-bench" in run.err
+
+
+@pytest.mark.nightly
+def test_a_test_that_the_budget_stops_has_not_crashed(suite):
+    slow = SLEEPS.replace("assert n != kernel.BROKEN", "__import__('time').sleep(60 * (n == 3))")
+    suite.write("test_x.py", slow)
+    suite.write("kernel.py", "SECONDS = 1e-4")
+    run = suite.tool("ab", suite.command, suite.command, "--budget", "10", "--json", "verdict.json")
+    assert "not_measured" in verdicts(suite) and "failed" not in verdicts(suite), run.out

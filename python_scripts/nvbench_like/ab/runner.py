@@ -20,7 +20,7 @@ from nvbench_like.programs.command import Finished, crash_signal
 from nvbench_like.programs.flags import Flags
 from nvbench_like.programs.harness import Length, Subset
 from nvbench_like.programs.pytest_harness import continued
-from nvbench_like.results import Run, State, Status, read_run
+from nvbench_like.results import Run, State, Status
 from nvbench_like.suite.gpus import choose_gpus
 from nvbench_like.suite.slurm_workers import SlurmWorkers
 from nvbench_like.suite.workers import LocalWorkers, Workers
@@ -147,7 +147,7 @@ class Runner:
             return Attempt(ended.seconds, failure=("timed_out", error))
         if ended.code is None:
             with suppress(InputError):
-                return Attempt(ended.seconds, read_run(result), is_cut=True)
+                return Attempt(ended.seconds, executable.harness.read_stopped(result), is_cut=True)
             return Attempt(ended.seconds, is_cut=True)
         crash = crash_signal(ended.code)
         try:

@@ -17,7 +17,7 @@ from nvbench_like.ab.libraries import (
     logged_by_loader,
 )
 from nvbench_like.ab.request import FirstRound, SideRun
-from nvbench_like.repo.commands import names_own_file
+from nvbench_like.repo.commands import names_own_file, paths_in_users_tree
 from nvbench_like.repo.edits import differing
 from nvbench_like.repo.native_sources import COMPILED, native_sources
 from nvbench_like.repo.trees import BuiltTrees
@@ -75,11 +75,23 @@ class SharedByBuilds:
                 return note
         if note := _cached_for_both(shared, loaded, self._trees.roots, first.started):
             return note
+        if note := _note("shared_by_name", self._changed_and_named(first.candidate.argv)):
+            return note
         root = self._trees.roots[1]
         runs_own = any(file.is_relative_to(root) for file in loaded[1])
         if not (runs_own or names_own_file(root, first.candidate.argv)):
             return Note("no_own_file")
         return None
+
+    def _changed_and_named(self, argv: Sequence[str]) -> list[Path]:
+        """The changed sources that the command names in the user's tree, or in a folder there."""
+        trees = self._trees
+        named = {*paths_in_users_tree(trees.repository, argv)} - {Path()}
+        sources = trees.checkouts[1].source_files() if named else []
+        own = {file: file.relative_to(trees.roots[1]) for file in sources}
+        files = [file for file, path in own.items() if named & {path, *path.parents}]
+        changed = [each for each in differing(*trees.roots, files) if each.suffix not in _NO_DATA]
+        return [trees.repository.root / own[f] for f in changed if f.name not in self._unchanged]
 
     def _was_written_by_a_build(self, file: Path) -> bool:
         """An installer may set a file's time of modification, but not that of its last change."""

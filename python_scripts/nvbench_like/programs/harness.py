@@ -70,6 +70,10 @@ class Harness(ABC):
             raise finished.failure("wrote no result; is it a benchmark executable?")
         return read_run(result)
 
+    def read_stopped(self, result: Path) -> Run:
+        """What a process that we ended had finished. Raises `InputError`."""
+        return read_run(result)
+
     def has_ended_early(self, run: Run) -> bool:
         """Whether the process that wrote `run` stopped before the end of its states."""
         return False

@@ -56,6 +56,17 @@ class PytestHarness(Harness):
                     return read_run(result)
         return super().read(finished, result)
 
+    def read_stopped(self, result: Path) -> Run:
+        """The plugin notes a crash before each test, in case it is the last."""
+
+        def final(state: State) -> State:
+            is_stopped = state.status == "crashed"
+            return replace(state, status="not_run", reason="") if is_stopped else state
+
+        run = read_run(result)
+        benchmarks = [replace(b, states=[*map(final, b.states)]) for b in run.benchmarks]
+        return replace(run, benchmarks=benchmarks)
+
     def has_ended_early(self, run: Run) -> bool:
         """pytest has no supervisor, so a crash or a sticky CUDA error leaves tests unmeasured."""
         return any(state.status in ("crashed", "not_run") for state in run.states())

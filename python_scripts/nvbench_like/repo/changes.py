@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from nvbench_like.repo.git import UNSET_GIT_ENV, Repository
 
+_REVERTS_COMMIT, _REVERTS_REQUEST = r"(?i)reverts commit ([0-9a-f]{7,})", r"Reverts \S*#(\d+)"
+"""As git and GitHub word it. The subject of a squashed request ends with its number."""
 _MOST_FILES = 200
 """More are not passed to git. That many files are back as they were only after a revert."""
 
@@ -37,7 +39,8 @@ def trailers(repository: Repository, key: str, base: str, head: str) -> list[Tra
         # A commit that changes nothing speaks for the commits before it.
         start = f"{commit}^" if changed_files(repository, f"{commit}^", commit) else base
         undone_by = _undone_for_good(repository, start, commit, head)
-        if not undone_by and _has_change(repository, start, commit, head, base):
+        fork = repository.attempt("merge-base", start, commit).out.strip()
+        if not undone_by and _has_change(repository, fork, commit, head, base):
             continue
         values = (" ".join(value.split()) for _, value in line.findall(message))
         found += [Trailer(commit, subject, value, undone_by) for value in values if value]
@@ -67,10 +70,13 @@ def undoing_commits(repository: Repository, before: str, after: str, head: str) 
 
 def reverts(repository: Repository, after: str, head: str) -> Iterator[tuple[str, str]]:
     """Each commit whose message says that it reverts another, with that name. Oldest first."""
-    query = "log", "--reverse", "--format=%x00%H %B", "-i", "--grep=reverts commit"
+    query = "log", "--reverse", "--format=%x00%H %B", "-i", "--grep=reverts "
     for entry in repository.attempt(*query, f"{after}..{head}", "--").out.split("\0")[1:]:
-        for named in re.findall(r"(?i)reverts commit ([0-9a-f]{7,})", entry):
-            yield entry.partition(" ")[0], named
+        revert, names = entry.partition(" ")[0], re.findall(_REVERTS_COMMIT, entry)
+        for number in () if names else re.findall(_REVERTS_REQUEST, entry):
+            squashed = "log", "-1", "--format=%H", f"--grep=(#{number})$", f"{revert}^"
+            names += repository.attempt(*squashed, "--").out.split()
+        yield from ((revert, name) for name in names)
 
 
 def without_change(repository: Repository, before: str, after: str, head: str) -> str | None:

@@ -126,6 +126,12 @@ def own_variables(repository: Repository, root: Path, steps: Sequence[Sequence[s
     return [f"{name}={value}" for name, value in variables.items()]
 
 
+def paths_in_users_tree(repository: Repository, words: Sequence[str]) -> list[Path]:
+    """Those that the words name by an absolute path, each from the root."""
+    pattern = _paths_into(repository)
+    return [Path(_from_the_root(found)) for word in words for found in pattern.finditer(word)]
+
+
 def _paths_into(repository: Repository) -> re.Pattern[str]:
     """Matches an absolute path in the user's tree, also as the shell spells it through a link."""
     roots = [repository.root]

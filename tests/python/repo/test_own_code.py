@@ -39,6 +39,15 @@ def test_a_library_in_the_users_tree(against, project, cli):
     assert code == 3 and "libcost.so" in out
 
 
+def test_a_changed_file_that_the_command_names_in_the_users_tree(against, project):
+    project.commit("Add", files={"tuning.txt": "1", "data.txt": "1"})
+    project.commit("Tune", files={"tuning.txt": "2"})
+    command = f'env "FILE={project.root}/NAME" {BENCH}'
+    outcome = against("HEAD~", command=command.replace("NAME", "tuning.txt"))
+    stops(against, outcome, "tuning.txt", "absolute path")
+    assert against("HEAD~", command=command.replace("NAME", "data.txt")).code == 0
+
+
 def test_a_library_that_the_build_installs_into_an_environment(against, project, tmp_path):
     (tmp_path / "env/conda-meta").mkdir(parents=True)
     project.commit("Slow down", 200)

@@ -46,11 +46,11 @@ def test_a_waiver_returns_with_its_change(against, project):
     assert against(base).code == 1
 
 
-@pytest.mark.parametrize("costs", [[300], [290, 300]])
-def test_a_waiver_ends_once_the_baseline_has_a_copy_of_its_change(against, project, costs):
+@pytest.mark.parametrize(("costs", "waived"), [([300], 0), ([290, 300], 0), ([300, 300], 1)])
+def test_a_waiver_ends_once_the_baseline_has_a_copy_of_its_change(against, project, costs, waived):
     project.git("checkout", "-q", "-b", "topic")
     for number, cost in enumerate(costs):
-        project.commit("Go on" if number else f"Check bounds\n\n{WAIVER}", cost)
+        project.commit(WAIVER if number == waived else "Work", cost)
     project.git("checkout", "-q", "main")
     project.commit("Squashed", 300)
     project.git("checkout", "-q", "topic")

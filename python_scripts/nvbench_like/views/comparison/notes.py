@@ -257,6 +257,10 @@ _WORDS: dict[str, str | Callable[..., str]] = {
         "Give each side a cache of its own, as with `env TORCH_EXTENSIONS_DIR=build COMMAND`.",
         for_python_too=True,
     ),
+    "shared_by_name": _shared(
+        ", which the command names by an absolute path",
+        "Name it by its path from the root, where each side runs.",
+    ),
     "shared_in_place_of_own": _shared(
         ", in place of the changed one in their checkouts",
         "Put the checkout's own first on the path.",
