@@ -194,3 +194,13 @@ def test_a_warning_does_not_run_into_the_speed_up(cli):
     file = write(Path("a.json"), document(benchmark("b", states)))
     row = cli("show", file, "--baseline", "Impl=a").out.splitlines()[2]
     assert row.endswith("20.10 us 2.22x faster *  [1]")
+
+
+def test_a_column_that_failed_in_one_row_has_no_geomean(cli):
+    states = [state(1e-3, {"Impl": "old", "N": n}) for n in (1, 2)]
+    states += [
+        state(1e-4, {"Impl": "new", "N": 1}),
+        state(axes={"Impl": "new", "N": 2}, status="failed"),
+    ]
+    file = write(Path("a.json"), document(benchmark("b", states)))
+    assert cli("show", file, "--baseline", "Impl=old").out.count("x faster") == 1

@@ -66,7 +66,7 @@ def side_by_side(
         best = max(shares, key=lambda cell: float(cell.value or 0)) if group.baseline else EMPTY
         rows.append(TableRow([*(key.cells[at] for key in keys), *cells, best]))
     if len(races) > 1 and keys:
-        means = [Cell(aside=_mean_speedup(races, name)) for name in names[1:]]
+        means = [Cell(aside=_mean_speedup(races, name, baseline)) for name in names[1:]]
         rows.append(TableRow([Cell(text="geomean"), *[EMPTY] * len(keys), *means]))
     headline = next(filter(None, (entry.state.headline for entry in group.entries)))
     sentences = [_legend(metric_kind(headline).capitalize(), times)]
@@ -149,8 +149,14 @@ def _is_fastest(race: _Race, name: str, baseline: str) -> bool:
     return name in bounds and bool(rivals) and bounds[name][0] > max(rivals)
 
 
-def _mean_speedup(races: Sequence[_Race], name: str) -> str:
-    """States may drift together, so their errors do not cancel. Phases count in their sum."""
+def _mean_speedup(races: Sequence[_Race], name: str, baseline: str) -> str:
+    """States may drift together, so their errors do not cancel. Phases count in their sum.
+
+    There is none for a column that lacks a time where the baseline has one.
+    """
+    timed = (race for race in races if baseline in race and race[baseline].time)
+    if any(name in race and not (race[name].time and race[name].speedup) for race in timed):
+        return ""
     known = [r[name] for r in races if name in r and metric_kind(r[name].metric) != "phase"]
     pairs = [(abs(e.speedup.value or 1), e.bounds) for e in known if e.speedup and e.bounds]
     if not pairs:
