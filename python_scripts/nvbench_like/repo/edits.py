@@ -11,11 +11,13 @@ from pathlib import Path, PurePath
 from nvbench_like.errors import InputError
 from nvbench_like.folders import remove_tree
 from nvbench_like.repo.git import Repository
+from nvbench_like.repo.native_sources import SUFFIXES
 from nvbench_like.repo.submodules import tracked_paths
 from nvbench_like.results.on_disk import file_hash
 
 _FOLDER_MARKS = ("CMakeCache.txt", "meson-info", "CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
 """An untracked folder with one of these is a build or an environment, even if git is not told."""
+_CODE = (*SUFFIXES, ".py", ".cmake", ".mk", "CMakeLists.txt")
 _COMPILED = (b"\x7fELF", b"!<arch>\n")
 
 
@@ -41,8 +43,9 @@ def edited_paths(repository: Repository, built: Collection[str]) -> list[str]:
 
 
 def is_as_committed(repository: Repository) -> bool:
-    """Whether the tree has no edit and no untracked source."""
-    return not repository.has_edits() and not _untracked(repository, edited_paths(repository, ()))
+    """Whether the tree has no edit and no untracked code. A job's own logs and reports are none."""
+    untracked = _untracked(repository, edited_paths(repository, ()))
+    return not (repository.has_edits() or any(path.endswith(_CODE) for path in untracked))
 
 
 def untracked_digest(repository: Repository, edited: Sequence[str]) -> str:
@@ -78,8 +81,13 @@ def _edits(tree: Repository, commit: str | None, prefix: str) -> Iterator[tuple[
             start = inner.find(recorded) if commit and recorded else None
             yield from _edits(inner, start, f"{prefix}{path}/")
     for path in tree.paths("ls-files", "--others", "--exclude-standard"):
-        if not path.endswith("/"):  # Another repository, such as a worktree of the user's.
+        if not path.endswith("/"):
             yield prefix + path, False
+        elif (
+            tree.root / path / ".git"
+        ).is_dir():  # A clone. A worktree of the user's is no source.
+            files = _edits(tree.at(tree.root / path), None, prefix + path)
+            yield from ((each, False) for each, _ in files)
 
 
 def _is_compiled(file: Path) -> bool:

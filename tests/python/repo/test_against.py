@@ -279,3 +279,15 @@ def test_a_local_main_that_lags_does_not_lend_the_branch_its_gain(against, proje
     clone.commit("Slow", 90)
     os.chdir(clone.root)
     assert against("main").code == 1
+
+
+def test_a_log_in_the_tree_is_no_edit_to_judge(against, project):
+    (project.root / "ab.log").write_text("building")
+    assert against("main").code == 2
+
+
+def test_an_untracked_clone_is_among_the_candidates_sources(against, project):
+    optional = '#if __has_include("dep/k.h")\n#include "dep/k.h"\n#else\n#define K 100\n#endif'
+    project.commit("Use it if it is there", "K", include=optional)
+    Project.start(project.root / "dep", {"k.h": "#define K 150\n"})
+    assert against("main").code == 1
