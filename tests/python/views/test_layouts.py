@@ -8,7 +8,18 @@ from pathlib import Path
 import pytest
 
 import nvbench_like
-from builders import BATCH, COLD, as_nvbench, benchmark, document, state, summary, sweep, write
+from builders import (
+    BATCH,
+    COLD,
+    as_nvbench,
+    benchmark,
+    document,
+    state,
+    summary,
+    sweep,
+    timed,
+    write,
+)
 from images import texts
 
 TIMES = {"cub": (5.11, 6.75, 32.9), "mine": (3.14, 5.11, 36.7), "warp": (2.3, 6.73, 76.6)}
@@ -203,4 +214,11 @@ def test_a_column_that_failed_in_one_row_has_no_geomean(cli):
         state(axes={"Impl": "new", "N": 2}, status="failed"),
     ]
     file = write(Path("a.json"), document(benchmark("b", states)))
+    assert cli("show", file, "--baseline", "Impl=old").out.count("x faster") == 1
+
+
+def test_a_column_with_more_execs_than_the_baseline_has_no_geomean(cli):
+    split = state(axes={"Impl": "new"})
+    split["times"] = [timed(COLD, 6e-4, 1e-4), timed(f"{COLD}#2", 6e-4, 1e-4) | {"exec": 1}]
+    file = write(Path("a.json"), document(benchmark("b", [state(1e-3, {"Impl": "old"}), split])))
     assert cli("show", file, "--baseline", "Impl=old").out.count("x faster") == 1

@@ -16,7 +16,7 @@ from nvbench_like.render import (
     TableRow,
     format_speedup,
 )
-from nvbench_like.results import metric_kind, metric_label, metric_prefix, tags
+from nvbench_like.results import metric_kind, metric_label, metric_prefix, parse_metric, tags
 from nvbench_like.views.results.baselines import compared_times
 from nvbench_like.views.results.columns import FilledColumn, key_column, roofline_cell
 from nvbench_like.views.results.figures import Figure
@@ -152,10 +152,13 @@ def _is_fastest(race: _Race, name: str, baseline: str) -> bool:
 def _mean_speedup(races: Sequence[_Race], name: str, baseline: str) -> str:
     """States may drift together, so their errors do not cancel. Phases count in their sum.
 
-    There is none for a column that lacks a time where the baseline has one.
+    There is none for a column that lacks a time where the baseline has one, or has more `exec`s.
     """
     timed = (race for race in races if baseline in race and race[baseline].time)
     if any(name in race and not (race[name].time and race[name].speedup) for race in timed):
+        return ""
+    extra = (race[name].metric for race in races if name in race and baseline not in race)
+    if any((parts := parse_metric(metric)) and parts.repeat > 1 for metric in extra):
         return ""
     known = [r[name] for r in races if name in r and metric_kind(r[name].metric) != "phase"]
     pairs = [(abs(e.speedup.value or 1), e.bounds) for e in known if e.speedup and e.bounds]
