@@ -56,7 +56,7 @@ def accept(
     """
     with transaction(path, write=True) as db:
         chosen = select_series(stored_series(db), benchmarks)
-        titles = sorted({series.title for series in chosen.values()}) if benchmarks else [""]
+        titles = sorted({series.title for series in chosen.values()}) if benchmarks else []
         histories = list(device_histories(db, None, threshold))
         incidents = incidents_of(histories)
         wanted = chosen if benchmarks else None
@@ -66,7 +66,7 @@ def accept(
             first, last = _range(db, commits)
             size = _size_seen(incidents, first, last, wanted)
             scopes = [_Scope(first, last, size or _rise_stored(histories, first, last, wanted))]
-        rows = [(scope, title) for scope in scopes for title in titles]
+        rows = [(s, title) for s in scopes for title in titles or _titles_seen(incidents, s)]
         rows += (row for scope in scopes for row in _seen_later(incidents, scope, wanted))
         if up_to is not None:
             rows = [(scope._replace(size=math.log1p(up_to)), title) for scope, title in rows]
@@ -101,6 +101,19 @@ def _new_slowdowns(
             yield _Scope(incident.branch.commits[first].id, incident.branch.commits[last].id, size)
 
 
+def _titles_seen(incidents: Sequence[Incident], scope: _Scope) -> set[str]:
+    """The benchmarks that are slower there, since a smaller step shows later and was not reviewed.
+
+    The empty title stands for all: if the whole suite is slower, or no step shows yet.
+    """
+    return {
+        trend.series.title if trend.series else ""
+        for incident in _incidents_at(incidents, scope.first_commit, scope.last_commit)
+        for _, trend, judged in incident.steps
+        if judged.verdict in ("slower", "accepted")
+    } or {""}
+
+
 def _seen_later(
     incidents: Sequence[Incident], scope: _Scope, wanted: Container[int] | None
 ) -> Iterator[tuple[_Scope, str]]:
@@ -124,14 +137,17 @@ def _size_seen(
     incidents: Sequence[Incident], first: int, last: int, wanted: Container[int] | None
 ) -> float:
     """The largest slowdown among the incidents at these commits."""
-    sizes = [
-        _largest_step(incident, wanted)
+    return max((_largest_step(i, wanted) for i in _incidents_at(incidents, first, last)), default=0)
+
+
+def _incidents_at(incidents: Sequence[Incident], first: int, last: int) -> list[Incident]:
+    return [
+        incident
         for incident in incidents
         if (span := _span(incident.branch, first, last))
         and span[0] <= incident.first_after
         and span[-1] > min(incident.last_before, incident.first_after - 1)
     ]
-    return max(sizes, default=0)
 
 
 def _rise_stored(

@@ -67,9 +67,14 @@ def without_reverted(branch: Branch) -> Branch:
     """
     recent = [commit.name for commit in branch.commits[-HISTORY_RUNS:] if commit.git_time]
     here, dropped = Repository(Path()), set()
-    for revert, reverted in reverts(here, recent[0], recent[-1]) if recent else ():
-        later = here.attempt("rev-list", "--ancestry-path", f"{reverted}..{recent[-1]}", "--").out
-        mended = here.attempt("rev-list", "--ancestry-path", f"{revert}..{recent[-1]}", "--").out
+    if not recent:
+        return branch
+    # Main's commits since the newest stored one count too, but never the job's own.
+    end = next(iter(fork_points(here, ["HEAD^"])), recent[-1])
+    end = recent[-1] if here.attempt("merge-base", "--is-ancestor", recent[-1], end).code else end
+    for revert, reverted in reverts(here, recent[0], end):
+        later = here.attempt("rev-list", "--ancestry-path", f"{reverted}..{end}", "--").out
+        mended = here.attempt("rev-list", "--ancestry-path", f"{revert}..{end}", "--").out
         having = {here.find(reverted), *later.split()} - {revert, *mended.split()}
         if len(stored := having.intersection(recent)) == 1:
             dropped |= stored

@@ -80,12 +80,6 @@ class DeviceHistory:
     def commits(self) -> list[StoredCommit]:
         return [self.branch.commits[position] for position in self.positions]
 
-    @property
-    def has_stopped(self) -> bool:
-        """Whether states ran at the branch's newest commit, and none of them has a time."""
-        newest = len(self.branch.commits) - 1
-        return self.last_run == newest and newest not in self.positions and bool(self.positions)
-
     def commit(self, point: int) -> StoredCommit:
         return self.branch.commits[self.positions[point]]
 
@@ -97,6 +91,14 @@ def first_showing(step: Step, times: Floats, positions: Sequence[int]) -> int:
     """
     start = step.widest[0] + 1
     return positions[start + int(np.isfinite(times[start:]).argmax())]
+
+
+def has_lost_times(histories: Sequence[DeviceHistory]) -> bool:
+    """Whether a branch's newest commit has no time at all, or a state has begun to fail there."""
+    newest = {each.branch.title: len(each.branch.commits) - 1 for each in histories}
+    timed = {h.branch.title for h in histories if newest[h.branch.title] in h.positions}
+    current = (h for h in histories if h.last_run == newest[h.branch.title])
+    return len(timed) < len(newest) or any(s.is_new_failure for h in current for s in h.unmeasured)
 
 
 def devices_behind(histories: Sequence[DeviceHistory]) -> Iterator[tuple[DeviceHistory, int]]:

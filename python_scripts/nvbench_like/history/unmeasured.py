@@ -24,6 +24,8 @@ class UnmeasuredState(NamedTuple):
     """The position of the first commit without a time."""
     commits: int
     """How many have had none."""
+    is_new_failure: bool = False
+    """Whether it fails or is void, and had a time within the last `STEP_FEWEST_POINTS` commits."""
 
 
 def unmeasured_states(
@@ -48,7 +50,8 @@ def unmeasured_states(
             if key in waiting and is_usable:
                 status = newest_status.get(key, ABSENT)
                 if passed and (is_recent or status not in (ABSENT, "skipped")):
-                    yield UnmeasuredState(series[number], status, passed[-1], len(passed))
+                    is_new = is_recent and status in (*FAILURES, VOID)
+                    yield UnmeasuredState(series[number], status, passed[-1], len(passed), is_new)
                 del waiting[key]
             elif key in waiting:
                 oldest_age[key] = len(passed)

@@ -135,3 +135,14 @@ def test_main_stays_one_branch_if_only_some_jobs_name_it(git_history, project, n
         for commit in commit_many(project, 4):
             git_history.add_at(commit, run(factor), branch=name)
     assert git_history.check("--branch", "main").code == git_history.check().code == 1
+
+
+def test_a_stored_commit_that_main_has_since_reverted_is_no_baseline(git_history, project):
+    run = Machine()
+    for commit in commit_many(project, 6):
+        git_history.add_at(commit, run(), branch="main")
+    git_history.add_at(project.commit("Slow", 200), run(2), branch="main")
+    project.git("revert", "--no-edit", "HEAD")
+    project.git("checkout", "-q", "-b", "topic")
+    project.commit("Slow again", 200)
+    assert git_history.compare(run(2)) == 1

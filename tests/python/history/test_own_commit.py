@@ -168,11 +168,29 @@ def test_the_bound_covers_a_small_gain_that_is_undone(history):
     assert history.compare(run(1)) == 0 and history.states["Device=0 N=0"]["high"] > 0.17
 
 
-def test_check_is_undecided_once_nothing_has_a_time(history):
-    history.add(*(builders.sweep([1 + n / 1e4] * 2) for n in range(6)))
-    history.add(builders.sweep([1, 1], status="failed"))
-    code, out, _ = history.check()
-    assert code == 3 and "Undecided: Test GPU has no time" in out
+@pytest.mark.parametrize(
+    ("newest", "code"),
+    [
+        (with_second(0.5, status="failed"), 3),
+        (with_second(0.5, status="skipped"), 0),
+        (builders.document(builders.benchmark("copy", [])), 3),
+    ],
+    ids=["a failure", "a skip", "no GPU"],
+)
+def test_check_is_undecided_once_times_are_lost(history, newest, code):
+    history.add(*map(with_second, range(6)), newest)
+    outcome = history.check()
+    assert outcome.code == code and ("Undecided" in outcome.out) == (code == 3)
+
+
+def test_an_acceptance_leaves_out_a_benchmark_whose_step_shows_later(history):
+    run = Machine()
+    for n in range(34):
+        is_after = n >= 22
+        history.add_at(f"c{n}", run(1 + is_after), run(1 + 0.4 * is_after, "scan", "other"))
+        if n == 23:
+            assert history.run("accept", "c22").code == history.check().code == 0
+    assert history.check().code == 1
 
 
 def test_accepting_a_commit_allows_nothing_of_an_earlier_ones_rise(history):

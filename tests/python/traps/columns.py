@@ -133,7 +133,10 @@ class Asker:
         found = json.loads(Path("check.json").read_text())
         own = [step for step in found["steps"] if self.trap.after.name in (step["state"] or "")]
         slower = [step for step in found["steps"] if step["verdict"] == "slower"]
-        assert code == bool(slower), self.text
+        has_failed = any(
+            each["reason"] not in ("skipped", "no run") for each in found["unmeasured"]
+        )
+        assert code == (1 if slower else 3 * has_failed), self.text
         assert all(step in own and step["first_after"] == "c14" for step in slower), self.text
         if slower or own:
             return "slower" if slower else own[0]["verdict"]

@@ -14,7 +14,7 @@ from nvbench_like.files import write_text
 from nvbench_like.history.accept import accept
 from nvbench_like.history.add import add_runs
 from nvbench_like.history.check import read_history
-from nvbench_like.history.incidents import incidents_of
+from nvbench_like.history.incidents import has_lost_times, incidents_of
 from nvbench_like.history.rows import has_times
 from nvbench_like.render import Paragraph, format_change, print_document, print_err
 from nvbench_like.results import read_run, result_files
@@ -171,7 +171,7 @@ def _check(args: argparse.Namespace) -> int:
         write_text(args.json, check_json(histories, incidents, args.build))
     if any(incident.verdict == "slower" for incident in incidents):
         return FAILED
-    return UNDECIDED if any(history.has_stopped for history in histories) else PASSED
+    return UNDECIDED if has_lost_times(histories) else PASSED
 
 
 def _accept(args: argparse.Namespace) -> int:

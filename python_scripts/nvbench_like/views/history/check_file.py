@@ -26,7 +26,7 @@ def check_json(
         _place(history, series)
         | {"reason": status_words(status), "since": history.branch.commits[since].short_name}
         for history in histories
-        for series, status, since, _ in history.unmeasured
+        for series, status, since, *_ in history.unmeasured
     ]
     unmeasured += [
         _place(history, None)

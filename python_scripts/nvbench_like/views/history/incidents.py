@@ -6,7 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nvbench_like.history.branches import StoredCommit
-from nvbench_like.history.incidents import DeviceHistory, Incident, PlacedStep, devices_behind
+from nvbench_like.history.incidents import (
+    DeviceHistory,
+    Incident,
+    PlacedStep,
+    devices_behind,
+    has_lost_times,
+)
 from nvbench_like.history.rows import VOID
 from nvbench_like.history.runs import StoredRun
 from nvbench_like.history.unmeasured import ABSENT
@@ -218,7 +224,7 @@ def _unmeasured(histories: Sequence[DeviceHistory]) -> Iterator[Block]:
         f"{each.branch.commits[since].short_name} ({counted(commits, 'commit')}; "
         f"{history_title(each)})"
         for each in histories
-        for series, status, since, commits in each.unmeasured
+        for series, status, since, commits, _ in each.unmeasured
     ]
     if lines:
         yield Heading(f"{counted(len(lines), 'state')} without a time at the newest commit")
@@ -228,8 +234,8 @@ def _unmeasured(histories: Sequence[DeviceHistory]) -> Iterator[Block]:
 
 
 def _all_clear(histories: Sequence[DeviceHistory]) -> str:
-    if stopped := next((history for history in histories if history.has_stopped), None):
-        return f"Undecided: {history_title(stopped)} has no time at the newest commit."
+    if has_lost_times(histories):
+        return "Undecided: states that had a time have none at the newest commit."
     lengths = [length for history in histories for length in _lengths(history)]
     if not (checked := sum(length >= STEP_FEWEST_POINTS for length in lengths)):
         longest = max(lengths, default=0)
