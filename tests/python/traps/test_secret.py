@@ -51,7 +51,7 @@ USES = {
     "history": {
         "history add --db h.db ok.json --commit a": 0,
         "history add --db h.db fails.json --commit b": 0,
-        "history check --db h.db --json check.json --build {build}": 0,
+        "history check --db h.db --json check.json --build {build}": 3,
         "history report --db h.db --build {build}": 0,
         "history labels --db h.db": 0,
         "history export --db h.db -o rows.json": 0,
