@@ -94,6 +94,7 @@ scene_host() {
   # No entry point names the plugin in a build folder.
   export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
   export PYTEST_PLUGINS=nvbench_like.bench.pytest_plugin,pytest_benchmark.plugin
+  unset PYTEST_XDIST_WORKER # pytest-benchmark times nothing under xdist, which may run this scene.
   ln -s "$BUILT"/benches/host_{sort,matmul} .
 }
 
