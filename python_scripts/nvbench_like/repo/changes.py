@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from nvbench_like.folders import scratch_folder
 from nvbench_like.repo.git import UNSET_GIT_ENV, Repository
 
 _REVERTS_COMMIT, _REVERTS_REQUEST = r"(?i)reverts commit ([0-9a-f]{7,})", r"Reverts \S*#(\d+)"
@@ -109,7 +109,7 @@ def _undoing(
     repository: Repository, before: str, after: str, commit: str
 ) -> Iterator[tuple[Repository, list[str]]]:
     """The repository with `commit` in an index of its own, and what undoes the change there."""
-    with TemporaryDirectory() as folder:
+    with scratch_folder() as folder:
         index, patch = f"GIT_INDEX_FILE={folder}/index", f"{folder}/patch"
         apart = Repository(repository.root, [*UNSET_GIT_ENV, *repository.environment, index])
         apart.git("read-tree", commit)

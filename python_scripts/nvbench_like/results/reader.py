@@ -123,15 +123,18 @@ def result_files(path: Path) -> list[Path]:
         present = {file for file in path.iterdir() if not file.is_dir()}
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    twins = ((file, file.with_name(f"{file.name}.gz")) for file in present)
+    twins = ((file, gz) for file in present if (gz := file.with_name(f"{file.name}.gz")) in present)
     present -= {plain if _is_later(packed, plain) else packed for plain, packed in twins}
     files, *tables = ([file for file in present if kind.fullmatch(file.name)] for kind in _KINDS)
     for own in tables:
         fullest = {result_stem(file): file for file in files}
+        replaced = set()
         for file in own:
             rival = fullest.get(result_stem(file))
             if (not rival or _is_later(file, rival)) and _is_run_table(file):
-                files = [each for each in files if each != rival] + [file]
+                files.append(file)
+                replaced.add(rival)
+        files = [file for file in files if file not in replaced]
     # Where nothing is a result, reading the other files tells the user why.
     if found := next(filter(None, [files, *tables]), None):
         return sorted(found)
