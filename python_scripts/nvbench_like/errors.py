@@ -7,3 +7,7 @@ class InputError(Exception):
 
 class DamagedFileError(InputError):
     """The file itself is broken, so no other process or release could read it either."""
+
+
+class AmbiguousResultsError(InputError):
+    """A folder has two results of one name, and either may be the one that is meant."""

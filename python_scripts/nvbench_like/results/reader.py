@@ -4,10 +4,9 @@ import json
 import os
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from pathlib import Path
 
-from nvbench_like.errors import InputError
+from nvbench_like.errors import AmbiguousResultsError, InputError
 from nvbench_like.files import paused_collector, read_rest, reading
 from nvbench_like.results import (
     csv_table,
@@ -113,8 +112,8 @@ def parse_run(document: object, path: Path) -> Run:
 def result_files(path: Path) -> list[Path]:
     """The results directly in a folder, by name; anything else stands for itself.
 
-    A run often writes several formats, so of the files with one stem only the fullest counts,
-    unless a later run wrote another.
+    A run often writes several formats, so of the files with one stem only the fullest counts.
+    If another was written later, the folder is refused.
     Beside a result, a CSV or Markdown file that is none, such as a README, is passed over.
     """
     try:
@@ -128,13 +127,15 @@ def result_files(path: Path) -> list[Path]:
     files, *tables = ([file for file in present if kind.fullmatch(file.name)] for kind in _KINDS)
     for own in tables:
         fullest = {result_stem(file): file for file in files}
-        replaced = set()
         for file in own:
             rival = fullest.get(result_stem(file))
             if (not rival or _is_later(file, rival)) and _is_run_table(file):
+                if rival:
+                    raise AmbiguousResultsError(
+                        f"{file} was written after {rival.name}, so they may be of two runs; "
+                        "remove the one that is out of date"
+                    )
                 files.append(file)
-                replaced.add(rival)
-        files = [file for file in files if file not in replaced]
     # Where nothing is a result, reading the other files tells the user why.
     if found := next(filter(None, [files, *tables]), None):
         return sorted(found)
@@ -169,9 +170,12 @@ def read_subfolders(path: Path, excluded: Collection[Path] = ()) -> Iterator[Run
             and not (name == "work" and _is_working_folder(Path(parent, name)))
         )
         for name in names:
-            files = []
-            with suppress(InputError):
+            try:
                 files = result_files(Path(parent, name))
+            except AmbiguousResultsError:
+                raise
+            except InputError:
+                continue
             yield from filter(None, map(_read_if_result, files))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from nvbench_like.errors import InputError
+from nvbench_like.errors import AmbiguousResultsError, InputError
 from nvbench_like.results import Run, StateKey, read_run, read_subfolders, result_files, result_stem
 from nvbench_like.results.selection import Selection
 from nvbench_like.verdict.model import Match, MatchKey, Measurement
@@ -41,8 +41,8 @@ class SuiteRun(Struct, frozen=True):
         below = list(read_subfolders(path, others))
         try:
             files = result_files(path)
-        except InputError:
-            if not below:
+        except InputError as error:
+            if not below or isinstance(error, AmbiguousResultsError):
                 raise
             files = []
         return cls(path, [*map(read_run, files), *below], path.is_dir())

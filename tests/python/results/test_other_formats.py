@@ -372,9 +372,14 @@ def test_the_median_is_shown_and_compared_on_request(cli, compare, tmp_path):
     assert "900.0 us" in cli("show", tmp_path / "baseline0.json", "--median").out
 
 
-def test_a_table_from_a_later_run_replaces_the_json_of_its_stem(tmp_path):
+def test_a_table_that_is_later_than_the_json_of_its_stem_is_refused(cli, tmp_path):
     saved(tmp_path, "{}", "a.json")
     saved(tmp_path, "Benchmark,Device,Device Name,Skip", "a.csv")
     assert [file.name for file in result_files(tmp_path)] == ["a.json"]
     os.utime(tmp_path / "a.json", (0, 0))
-    assert [file.name for file in result_files(tmp_path)] == ["a.csv"]
+    (tmp_path / "outer").mkdir()
+    assert "two runs" in cli("compare", tmp_path, tmp_path / "outer").err
+    (tmp_path / "outer/inner").mkdir()
+    for name in "a.json", "a.csv":
+        (tmp_path / name).rename(tmp_path / "outer/inner" / name)
+    assert "two runs" in cli("compare", tmp_path / "outer", tmp_path / "outer").err
