@@ -102,6 +102,30 @@ void record_all_cold(std::vector<sampler>& samplers, device_coverage coverage) {
   });
 }
 
+/// The host work of a launcher that launches nothing is in its time once a rival has forced the
+/// hold to be given up. So this holds the stream for that launcher alone.
+void mark_void_if_empty_when_held(workload& work, sample_set& samples) {
+  constexpr std::size_t most_rounds = 200;
+  exec_context& exec = work.exec;
+  const std::size_t warnings = exec.outcome.warnings.size();
+  event_probe instrument{work};
+  instrument.watch.emplace();
+  sampler alone{instrument};
+  exec.is_held = true;
+  for (std::size_t i = 0; i < std::min(most_rounds, samples.times.size()) && exec.is_held; ++i) {
+    if (alone.play_round() == round_outcome::keep) {
+      alone.keep_round();
+    }
+  }
+  if (exec.is_held && !alone.samples.times.empty()) {
+    mark_void_if_empty(alone.samples, exec.instruments().empty_time());
+    if (alone.samples.is_void && !may_escape(instrument, alone.samples)) {
+      mark_void_as_in(samples, alone.samples);
+    }
+  }
+  exec.outcome.warnings.resize(warnings);
+}
+
 /// Learns what the samples by events show of each workload, and returns whether work may escape.
 bool examine(std::vector<sampler>& by_events) {
   bool is_suspected = false;
@@ -113,6 +137,11 @@ bool examine(std::vector<sampler>& by_events) {
       continue;
     }
     mark_void_if_empty(each.samples, work.exec.instruments().empty_time());
+    if (by_events.size() > 1 && work.exec.protocol.holds && !work.exec.is_held &&
+        stream_hold::is_possible()) {
+      work.attempt([&] { mark_void_if_empty_when_held(work, each.samples); });
+      work.exec.is_held = false;  // Also if its launcher threw.
+    }
     if (work.exec.is_held && work.exec.protocol.times_launch_cost) {
       work.launch_costs = each.samples.launch_costs;
     }

@@ -32,6 +32,7 @@ class Sampling(Struct, frozen=True):
     checks_every_round: bool = False
     covers_device: bool = False
     """Times the work of all streams, for every configuration alike."""
+    is_traced: bool = False
 
 
 class TunedBenchmarks(Struct, frozen=True):
@@ -94,6 +95,8 @@ class TunedBenchmarks(Struct, frozen=True):
             flags[Flag.VERIFY_SHARE] = 100
         if sampling.covers_device:
             flags[Flag.OTHER_STREAMS] = "include"
+        if sampling.is_traced:
+            flags[Flag.TIMER] = "cupti"
         if gpus > 1:
             flags[Flag.DEVICE] = 0
         unless_given = {flag: value for flag, value in flags.items() if not self.is_given(flag)}

@@ -206,7 +206,8 @@ class _Tuner:
                 covers_device=any(reading.whole_device for reading in seen),
             )
             tuned, goal = self._variants.tuned, standings.goal
-            task = Confirm(tuned, sampling, None, entrants, goal, journal.seed)
+            is_unheld = any(reading.seconds and not reading.launch for reading in seen)
+            task = Confirm(tuned, sampling, None, entrants, goal, journal.seed, is_unheld)
             race, waited = self._threads.submit(self._run, task), 0
             while not wait([race], _SECONDS_BETWEEN_LINES).done:
                 waited += _SECONDS_BETWEEN_LINES

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 _SAME_WORK = 0.99
 """A configuration that declares this share of the usual work, or more, counts as doing it all."""
-_DEARER_LAUNCH, _LEAST_EXTRA_LAUNCH = 2.0, 10e-6
-"""A launch is charged for from this factor, and these seconds, above the cheapest. A busy host, as
-while variants are built, can slow every launch by nearly that factor."""
+_DEARER_LAUNCH = (2.0, 10e-6), (1.3, 100e-6)
+"""A launch is charged for from one of these factors, with its seconds, above the cheapest. A busy
+host, as while variants are built, can nearly double a short launch."""
 
 Setting = bool | int | float | str
 Settings = Mapping[str, Setting]
@@ -92,6 +92,8 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """Whether it was skipped under `--skip-time`."""
     void_phases: tuple[str, ...] = ()
     """Those that launch nothing, and so add nothing to `seconds`."""
+    is_void: bool = False
+    """Whether it failed because it launches nothing."""
 
     @property
     def has_failed(self) -> bool:
@@ -115,7 +117,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
         if not (self.seconds and self.launch and cheapest):
             return self
         extra = self.launch - cheapest
-        is_dearer = self.launch > _DEARER_LAUNCH * cheapest and extra > _LEAST_EXTRA_LAUNCH
+        is_dearer = any(extra > max((f - 1) * cheapest, least) for f, least in _DEARER_LAUNCH)
         return replace(self, seconds=extra) if is_dearer and extra > self.seconds else self
 
 

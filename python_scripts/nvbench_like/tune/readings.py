@@ -89,7 +89,8 @@ def _timed(reading: Reading, state: State, metric: str) -> Reading:
     if estimate is None:
         kind = state.voided_by(metric)
         causes = (each.message or kind for each in state.warnings if kind and each.kind == kind)
-        return replace(reading, status="failed", reason=next(causes, "it has no time above zero"))
+        reason = next(causes, "it has no time above zero")
+        return replace(reading, status="failed", reason=reason, is_void=kind == "nothing_launched")
     time = state.times[metric]
     return replace(
         reading,

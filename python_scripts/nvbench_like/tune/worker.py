@@ -54,6 +54,7 @@ class Confirm(_Task, frozen=True):
     entrants: Sequence[Variant]
     goal: Goal
     seed: int
+    has_unheld_times: bool = False
 
 
 TuneTask = Identify | Evaluate | Confirm
@@ -131,6 +132,8 @@ class TuneWorker:
         try:
             winner = confirm(entrants, task.goal, measure, task.seed, in_heat)
             self._check_alone(task, variants[key(winner.configuration)])
+            if winner.configuration != winner.default:
+                self._check_launches(task, variants[key(winner.configuration)])
             return TuneAnswer(winner=winner)
         except Withdrawal as out:
             return TuneAnswer(Evaluation.of(out.configuration, out.readings))
@@ -145,6 +148,19 @@ class TuneWorker:
             readings, _ = self._measure(tuned, sampling, variant, Goal(values))
             if failed := [reading for reading in task.goal.own(readings) if reading.has_failed]:
                 raise Withdrawal(variant.configuration, failed)
+
+    def _check_launches(self, task: Confirm, variant: Variant) -> None:
+        """A launcher that waits is timed with its host work, so only a trace shows an empty one."""
+
+        def voids(traced: Variant) -> list[Reading]:
+            sampling = replace(task.sampling, is_traced=True)
+            readings, _ = self._measure(task.tuned, sampling, traced, task.goal)
+            return [reading for reading in task.goal.own(readings) if reading.is_void]
+
+        if task.has_unheld_times and self._device and (found := voids(variant)):
+            on_the_host = [reading.workload for reading in voids(task.entrants[0])]
+            if found := [reading for reading in found if reading.workload not in on_the_host]:
+                raise Withdrawal(variant.configuration, found)
 
     def _measure(
         self, tuned: TunedBenchmarks, sampling: Sampling, variant: Variant, goal: Goal

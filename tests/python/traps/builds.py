@@ -30,6 +30,8 @@ class Build:
     tail_us: int = -1
     """What it launches in a second phase. Below zero, it has none."""
     host_us: int = 0
+    waits: str = ""
+    """Whose launcher waits for the device: `planted`, or the `baseline` of a comparison."""
     stall_us: int = 0
     """What is added to every `stall_every`th call, and to the call with the number `slow_call`."""
     stall_every: int = 0

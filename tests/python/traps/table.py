@@ -4,6 +4,7 @@ A cell is an answer, as columns.py gives them, or `CannotApply`, or `Elsewhere`.
 column or a group of columns, and a later key overrides an earlier one.
 """
 
+import os
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ GATES = "compare", "compare --history", "ab", "ab --against", "action", "pytest"
 CHOICES = "tune", "best"
 SPEEDUPS = "show", "comparison", "bench.compare"
 ONE_RUN = *CHOICES, *SPEEDUPS, "do_bench"
+FAKE_CUPTI = f"{os.environ.get('NVBENCH_LIKE_FIXTURES')}/../fake_cuda/cupti"
 SECRET = "hunter2secret"
 AWKWARD = "::error::[1,2] 'a\" $(touch hacked)|<b>"
 
@@ -116,6 +118,30 @@ TRAPS = {
     ),
     "nothing launched": Trap(
         without_time(STOPS, "(?i)nothing.*launch|launched no|misses its work"), Build(us=0)
+    ),
+    "nothing launched beside a baseline that waits": Trap(
+        {
+            (*GATES, *ONE_RUN, "history", "bisect"): CannotApply("Its states share no hold."),
+            ("comparison", "bench.compare"): Saying(None, "(?i)nothing.*launch|launched no"),
+        },
+        Build(us=0, host_us=1, waits="baseline", fake={"PACED": 1}),
+    ),
+    "work on another stream beside a baseline that waits": Trap(
+        {
+            (*GATES, *ONE_RUN, "history", "bisect"): CannotApply("Its states share no hold."),
+            ("comparison", "bench.compare"): approx(1 / 3, rel=0.25),
+        },
+        Build(us=0, other_us=300, waits="baseline"),
+    ),
+    "nothing launched by a launcher that waits": Trap(
+        {
+            (*GATES, *ONE_RUN, "history", "bisect"): CannotApply(
+                "Such a launcher is timed with its host work, and that time is right."
+            ),
+            "tune": Saying("loses", "launches nothing"),
+        },
+        Build(us=0, host_us=1, waits="planted", others_us=2000, fake={"PACED": 1}),
+        prefix=f"env LD_LIBRARY_PATH={FAKE_CUPTI}",
     ),
     "a phase that launches nothing": Trap(
         without_time("fails", "(?i)launches nothing|misses its work")

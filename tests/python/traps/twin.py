@@ -30,6 +30,11 @@ def sleep_for(microseconds, stream=None):
         KERNELS.launch_sleep(stream, ctypes.c_double(microseconds * 1e-6))
 
 
+def wait_if(name):
+    if SETTINGS["waits"] == name:
+        KERNELS.cudaDeviceSynchronize()
+
+
 class Planted:
     """The code that has the fault. It negates its argument."""
 
@@ -51,6 +56,7 @@ class Planted:
         stalls = self.is_due("stall_every") or self.calls == number("slow_call")
         sleep_for(number("us") * work.WORK + (number("stall_us") if stalls else 0))
         sleep_for(number("other_us"), self.other)
+        wait_if("planted")
         return x if self.is_due("wrong_every") else -x
 
 
@@ -72,6 +78,7 @@ def test_base(nvbench, Case):
 def compare(bench):
     def usual(x):
         sleep_for(100)
+        wait_if("baseline")
         return -x
 
     result = bench.compare(usual, {NAME: Planted().call}, inputs=lambda seed: 1 + seed % 9)

@@ -436,3 +436,8 @@ def test_the_search_meets_its_targets_on_real_caches(real_results):
     files = sorted((real_results.parent / "tuning").glob("[!t]*.json.gz"))
     assert len(files) == 6
     assert report_shares(files, range(20), failing=False)
+
+
+@pytest.mark.parametrize(("host", "winner"), [(900e-6, 1), (600e-6, 2)])
+def test_a_long_launch_loses_though_it_has_not_doubled(cli, host, winner):
+    assert winner_of(cli, launching(100e-6, 500e-6), launching(50e-6, host)) == winner
