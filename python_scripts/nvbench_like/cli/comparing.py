@@ -12,9 +12,7 @@ from nvbench_like.explain.slowdowns import explained
 from nvbench_like.files import paused_collector
 from nvbench_like.verdict import (
     Comparison,
-    Note,
     Policy,
-    Provenance,
     SuiteRun,
     compare_runs,
     read_profile,
@@ -70,28 +68,13 @@ def compare_files(
         check_outputs(args, [*results, args.profile, args.history, args.thresholds], more_outputs)
         if args.history:
             # Imported here, so that a comparison of two files does not load SQLite and git.
+            from nvbench_like.cli.stored_baseline import since_stored
             from nvbench_like.history.baseline import earlier_runs
 
             baseline = earlier_runs(args.history, candidate, args.branch)
             if not args.commits:
-                policy, provenance = _since_stored(baseline[-1].commit, candidate, policy)
+                policy, provenance = since_stored(baseline, candidate, policy)
         return explained(compare_runs(baseline, candidate, policy, profile, provenance))
-
-
-def _since_stored(
-    commit: str, candidates: Sequence[SuiteRun], policy: Policy
-) -> tuple[Policy, Provenance]:
-    """Obeys the trailers since the newest stored commit, and warns if main went on from it."""
-    from nvbench_like.history.ancestors import ancestry_of, is_guessed, knows_fork
-
-    if not (found := ancestry_of(commit, [run for each in candidates for run in each.runs])):
-        if not is_guessed(commit):
-            return policy, Provenance()
-        return policy, Provenance(warnings=[Note("guessed_baseline")], lacks_fork=not knows_fork())
-    base, head, count = found
-    policy, provenance = with_commits(f"{base}..{head}", policy)
-    gap = [Note.of("unstored_commits", count=count)] if count else []
-    return policy, Provenance(warnings=[*provenance.warnings, *gap])
 
 
 def _sides(args: argparse.Namespace) -> tuple[list[Path], list[Path]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvbench_like.errors import InputError
+from nvbench_like.history.branches import stored_name
 from nvbench_like.history.database import transaction
 from nvbench_like.history.origin import (
     command_of,
@@ -67,7 +68,7 @@ def add_runs(
 def _add(
     db: sqlite3.Connection, run: Run, commit: Commit, branch: str, root: Path | None, suite: int
 ) -> Added:
-    rows = list(rows_of(run))
+    rows, branch = list(rows_of(run)), stored_name(db, branch)
     db.execute(
         """INSERT INTO commits (name, git_time, git_depth, subject) VALUES (?, ?, ?, ?)
            ON CONFLICT (name) DO UPDATE SET git_time = coalesce(excluded.git_time, git_time),
@@ -77,6 +78,7 @@ def _add(
     )
     meta, digest = run.meta, digest_of(rows)
     origin = meta.executable, meta.tool, meta.version, meta.method, meta.cpu, command_of(meta, root)
+    suite = _suite_beside(db, run, commit, branch) or suite
     inserted = db.execute(
         """INSERT OR IGNORE INTO runs
            (branch, commit_id, digest, executable, tool, version, method, cpu, command, record,
@@ -91,6 +93,14 @@ def _add(
                WHERE branch = ? AND digest = ? AND name != ? ORDER BY runs.id"""
     copy = db.execute(query, (branch, digest, commit.name)).fetchone()
     return Added(run, commit, bool(inserted.rowcount), copy[0] if copy and has_times(run) else None)
+
+
+def _suite_beside(db: sqlite3.Connection, run: Run, commit: Commit, branch: str) -> int | None:
+    """The files of one folder are one suite, even if they are added one by one."""
+    query = """SELECT executable, suite FROM runs JOIN commits ON commit_id = commits.id
+               WHERE branch = ? AND name = ? AND executable != ? ORDER BY runs.id DESC"""
+    others = db.execute(query, (branch, commit.name, run.meta.executable))
+    return next((n for name, n in others if (run.path.parent / f"{name}.json").exists()), None)
 
 
 def _store_contents(

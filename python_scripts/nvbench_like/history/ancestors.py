@@ -14,6 +14,7 @@ from nvbench_like.history.main_branch import (
     fork_points,
     heads_of,
     main_names,
+    measured_commit,
     plain_name,
     pull_request_of,
 )
@@ -36,13 +37,14 @@ def ancestry_of(commit: str, candidates: Sequence[Run]) -> tuple[str, str, int] 
     base, tip = ask_git(commit), ask_git(labels.pop())
     if labels or not (base and tip):
         return None
-    if here.attempt("merge-base", "--is-ancestor", base.name, tip.name).code:
+    head = measured_commit(here, tip.name)
+    if here.attempt("merge-base", "--is-ancestor", base.name, head).code:
         return None
-    if not (forks := fork_points(here, [tip.name])):
-        return base.name, tip.name, 0
-    last = f"{tip.name}^" if tip.name in forks else forks[0]
+    if not (forks := fork_points(here, [head])):
+        return base.name, head, 0
+    last = f"{head}^" if head in forks else forks[0]
     between = here.attempt("rev-list", "--first-parent", f"{base.name}..{last}", "--").out.split()
-    return base.name, tip.name, len(between)
+    return base.name, head, len(between)
 
 
 def is_guessed(commit: str) -> bool:
@@ -121,7 +123,8 @@ class _Candidate:
         self._digests = {digest_of(rows_of(run)) for run in runs if has_times(run)}
         self._labels = {run.meta.labels["commit"] for run in runs if "commit" in run.meta.labels}
         self.branches = {run.meta.labels["branch"] for run in runs if "branch" in run.meta.labels}
-        self.tips = [known.name for name in self._labels or ["HEAD"] if (known := ask_git(name))]
+        known = filter(None, map(ask_git, self._labels or ["HEAD"]))
+        self.tips = [measured_commit(here, commit.name) for commit in known]
         """The hashes of its `commit` labels, or else of HEAD."""
         # A tree with edits comes after HEAD, whose stored runs are then part of its past.
         is_edited = self.tips == [here.find("HEAD")] and here.has_edits()

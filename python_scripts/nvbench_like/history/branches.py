@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from nvbench_like.errors import InputError
+from nvbench_like.history.main_branch import plain_name
 from nvbench_like.repo.git import ask_git
 from nvbench_like.stats.constants import STEP_FEWEST_POINTS
 
@@ -62,10 +63,18 @@ def named_branches(db: sqlite3.Connection, wanted: str | None) -> list[Branch]:
     stored = [branch for (branch,) in db.execute(query)]
     if not stored:
         raise InputError("the history is empty; `history add` fills it")
+    wanted = wanted and stored_name(db, wanted)
     if wanted is not None and wanted not in stored:
         listed = ", ".join(map(repr, stored[:10]))
         raise InputError(f"the history has no branch {wanted!r}; it has {listed}")
     return [Branch(name, _commits_of(db, name)) for name in stored if wanted in (None, name)]
+
+
+def stored_name(db: sqlite3.Connection, branch: str) -> str:
+    """As the history already spells it, such as `main` for `refs/heads/main`."""
+    stored = [name for (name,) in db.execute("SELECT DISTINCT branch FROM runs")]
+    alike = [name for name in stored if plain_name(name) == plain_name(branch)]
+    return alike[0] if alike and branch not in alike else branch
 
 
 def find_commit(db: sqlite3.Connection, name: str) -> int:

@@ -44,6 +44,12 @@ def fork_points(here: Repository, tips: Sequence[str]) -> list[str]:
     return []
 
 
+def measured_commit(here: Repository, labelled: str) -> str:
+    """A job that has checked out a request's merge measured that, even if it names the head."""
+    merge = _pull_request_merge(here)
+    return merge[0] if merge[2:] == [labelled] and merge[0] == here.find("HEAD") else labelled
+
+
 def pull_request_of(here: Repository, commit: str) -> str:
     """Such as `refs/pull/7/merge`, if this job is for a pull request that ends in that commit."""
     merge = _pull_request_merge(here)

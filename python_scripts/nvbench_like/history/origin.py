@@ -59,12 +59,16 @@ def refuse_edited_tree(own_files: Sequence[Path]) -> None:
 
 
 def resolve_branch(name: str, commit: Commit) -> str:
-    """Names the branch of a pull request's run, as a shallow clone could not tell it later."""
-    if not name:
-        return pull_request_of(Repository(Path()), commit.name)
+    """Names the branch of a pull request's run, as a shallow clone could not tell it later.
+
+    It is not the main branch's, whatever the job says: it would be the next push's baseline.
+    """
+    here = Repository(Path())
+    if not name or plain_name(name) in main_names(here):
+        return pull_request_of(here, commit.name) or name
     if name != "HEAD":
         return name
-    done = Repository(Path()).attempt("symbolic-ref", "--short", "HEAD")
+    done = here.attempt("symbolic-ref", "--short", "HEAD")
     if done.code:
         raise InputError(f"HEAD is no branch here; give --branch a name.\n{done.err.strip()}")
     return done.out.strip()

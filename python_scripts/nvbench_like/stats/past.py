@@ -28,7 +28,8 @@ class Past(NamedTuple):
     spikes: Floats
     """For each run but the first, its rise if that did not last, and otherwise 0."""
     largest_blip: float
-    """The largest rise of any series that the next run gave back whole. Steps seldom do that."""
+    """The largest rise that two runs had, in any series, and the next gave back whole. In one run
+    alone it may be a regression that was mended at once."""
 
 
 def past_of(runs: Floats) -> Past:
@@ -42,6 +43,7 @@ def past_of(runs: Floats) -> Past:
     lengths = np.where(is_settled, constants.SETTLED_RUNS, constants.RECENT_RUNS)
     spikes = _spikes(runs, np.fmax(runs, medians)[:-1])
     is_blip = np.abs(runs[2:] - runs[:-2]) < constants.HELD_WITHIN * spikes[:-1]
+    blips = np.where(is_blip, spikes[:-1], 0).max(axis=1, initial=0)
     return Past(
         level=np.where(is_settled, settled, medians[-1]),
         readings=np.minimum(lengths, np.isfinite(runs).sum(axis=0)).astype(float),
@@ -50,7 +52,7 @@ def past_of(runs: Floats) -> Past:
         deepest_dip=_spikes(-runs, -np.fmin(runs, medians)[:-1]).max(axis=0),
         variance=variance,
         spikes=spikes,
-        largest_blip=float(spikes[:-1][is_blip].max(initial=0)),
+        largest_blip=float(np.sort(blips)[-2:-1].max(initial=0)),
     )
 
 

@@ -17,6 +17,8 @@ class Accept(Struct, frozen=True):
     reason: str = ""
     commit: str = ""
     """The one whose trailer it is, if any."""
+    stored_from: int | None = None
+    """The first run of a history that has that commit. A state timed since then has no waiver."""
 
 
 class Policy(Struct, frozen=True):

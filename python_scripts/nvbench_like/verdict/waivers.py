@@ -50,6 +50,7 @@ class Waivers:
         if any(id(match) in self._named[pattern] for pattern in self._policy.all_report_only):
             return [each._replace(waiver="report-only") for each in seen], [Note("report_only")]
         accepts = [each for each in self._policy.accepts if id(match) in self._named[each.pattern]]
+        accepts = [each for each in accepts if not _is_in_baseline(each, match)]
         if not accepts or any(each.verdict in ("failed", "missing") for each in seen):
             return seen, []
         accept = max(accepts, key=lambda each: each.limit)
@@ -67,6 +68,12 @@ class Waivers:
                 yield Note.of("wide_waiver", waiver=waiver, pattern=pattern, files=files)
             elif not files and (job_fails or is_for_this_job):
                 yield Note.of("idle_waiver", waiver=waiver, pattern=pattern)
+
+
+def _is_in_baseline(accept: Accept, match: Match) -> bool:
+    runs = zip(match.baseline_runs, match.baseline, strict=True)
+    first = accept.stored_from
+    return first is not None and any(n >= first and state.estimate() for n, (_, state) in runs)
 
 
 def _is_harmless(seen: Observation) -> bool:

@@ -146,3 +146,25 @@ def test_a_stored_commit_that_main_has_since_reverted_is_no_baseline(git_history
     project.git("checkout", "-q", "-b", "topic")
     project.commit("Slow again", 200)
     assert git_history.compare(run(2)) == 1
+
+
+def test_a_trailer_lasts_until_its_state_is_stored_again(git_history, project):
+    run = Machine()
+    for commit in commit_many(project, 4):
+        git_history.add_at(commit, run(), branch="main")
+    project.git("commit", "-q", "--allow-empty", "-m", "Slow\n\nAccept-Slowdown: copy<=60%")
+    partial = run(1.01)
+    del partial["benchmarks"][0]["states"][0]
+    git_history.add_at(project.git("rev-parse", "HEAD"), partial, branch="main")
+    commit_many(project, 1, "Topic")
+    assert git_history.compare(run([1.5, 1, 1, 1])) == 0
+    assert git_history.compare(run([1.5, 1.5, 1, 1])) == 1
+
+
+def test_a_branch_has_one_name_however_jobs_spell_it(history):
+    run = Machine()
+    for number in range(12):
+        branch = "main" if number < 6 else "refs/heads/main"
+        history.add_at(f"c{number}", run(1 + number // 6), branch=branch)
+    assert history.check("--branch", "main").code == 1
+    assert history.check("--branch", "refs/heads/main").code == 1

@@ -190,3 +190,24 @@ def test_a_guessed_baseline_decides_nothing_where_main_has_changed(pull, change)
     pull.commit("topic")
     pull.push("shallow")
     assert pull.history.compare(pull.run(1)) == 3
+
+
+def test_a_merge_checkout_that_names_the_requests_head_meets_todays_main(pull):
+    pull.start("main")
+    for _ in range(3):
+        pull.history.add_at(pull.commit("main"), pull.run(0.5), branch="main")
+    pull.push("github")
+    clone = pull.clone()
+    labels = {"commit": clone.git("rev-parse", "HEAD^2")}
+    assert pull.history.compare(pull.run(0.5, labels=labels)) == 0
+    assert pull.history.compare(pull.run(1, labels=labels)) == 1
+
+
+def test_a_request_that_calls_itself_main_is_not_its_own_baseline(pull):
+    pull.start("main")
+    pull.push("github")
+    pull.clone()
+    pull.history.add_at("HEAD^2", pull.run(2), branch="main")
+    pull.push("github")
+    pull.clone()
+    assert pull.history.compare(pull.run(2)) == 1

@@ -312,3 +312,19 @@ def test_the_commands_meet_their_targets_on_a_real_history(history, cuda_jl):
     ]
     print(f"{wrong:.1%} fail wrongly; {caught:.0%} caught; slower incidents and steps: {found}")
     assert wrong <= 0.06 and caught >= 0.5 and 2 * found[0] <= found[1]
+
+
+def test_files_of_one_folder_are_a_suite_even_if_added_one_by_one(history):
+    run, folder = Machine(), history.db.with_name("results")
+    for number in range(3):
+        for name in "a", "b":
+            file = builders.write(folder / f"{name}.json", run(name=name, executable=name))
+            assert history.run("add", file, "--commit", f"c{number}").code == 0
+    lone = builders.write(folder.with_name("new") / "a.json", run(name="a", executable="a"))
+    assert history.cli("compare", "--history", history.db, lone.parent).code == 1
+
+
+def test_one_slowdown_that_was_mended_at_once_excuses_no_other_state(history):
+    run, number = Machine(24), np.arange(24)
+    history.add(*(run(np.where(number == 0, each, 1)) for each in [1] * 4 + [2] + [1] * 3))
+    assert history.compare(run(np.where(number == 1, 1.4, 1))) in (1, 3)
