@@ -4,7 +4,7 @@ import filecmp
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence, Set
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ from nvbench_like.ab.libraries import (
 from nvbench_like.ab.request import FirstRound, SideRun
 from nvbench_like.repo.commands import names_own_file, paths_in_users_tree
 from nvbench_like.repo.edits import differing
-from nvbench_like.repo.native_sources import COMPILED, native_sources
+from nvbench_like.repo.native_sources import COMPILED, INCLUDED, native_sources
 from nvbench_like.repo.trees import BuiltTrees
 from nvbench_like.verdict import Note
 
@@ -29,6 +29,7 @@ _NO_DATA = {".py", ".pyc", ".pyi", ".md", ".rst"}
 _DEVICE_CODE = {".cubin", ".fatbin", ".ptx"}
 _DIGEST = re.compile(r"([0-9a-f]{16}|[0-9A-Za-z]{32}|/[\w-]{43}(?=/))[^/]*(/[^/]+){0,2}$")
 """In the last parts of a path, as in the caches of Triton and Inductor."""
+_CACHE = re.compile(r"(?i)cache|jit|torch_extensions")
 _SOURCE_SYMBOL = re.compile(
     rb"\0(?:tmpxft_\w+-\d+_)?([\w.-]+?)\.(?:c|cc|cu|(?:cudafe1\.)?cpp|cxx)(?=\0)"
 )
@@ -77,6 +78,8 @@ class SharedByBuilds:
             return note
         if note := _note("shared_by_name", self._changed_and_named(first.candidate.argv)):
             return note
+        if note := _note("shared_from_build", self._installed_changes):
+            return note
         root = self._trees.roots[1]
         runs_own = any(file.is_relative_to(root) for file in loaded[1])
         if not (runs_own or names_own_file(root, first.candidate.argv)):
@@ -92,6 +95,27 @@ class SharedByBuilds:
         files = [file for file, path in own.items() if named & {path, *path.parents}]
         changed = [each for each in differing(*trees.roots, files) if each.suffix not in _NO_DATA]
         return [trees.repository.root / own[f] for f in changed if f.name not in self._unchanged]
+
+    @cached_property
+    def _installed_changes(self) -> list[Path]:
+        """The copies of changed data and kernels that the builds left where both sides find them.
+
+        No record lists what a program reads, so this looks where the builds are known to write.
+        """
+        old, new = self._trees.roots
+        sources = self._trees.checkouts[1].source_files()
+        data = (each for each in sources if each.suffix not in {*_NO_DATA, *INCLUDED})
+        changed = [each for each in differing(old, new, data) if each.stat().st_size]
+        versions = [*changed, *filter(Path.is_file, (old / f.relative_to(new) for f in changed))]
+        written = filter(
+            self._was_written_by_a_build, self._trees.files_outside() if changed else ()
+        )
+        return [
+            file
+            for file in written
+            if not is_named(file, self._unchanged)
+            and any(filecmp.cmp(file, each, shallow=False) for each in versions)
+        ]
 
     def _was_written_by_a_build(self, file: Path) -> bool:
         """An installer may set a file's time of modification, but not that of its last change."""
@@ -164,8 +188,14 @@ def _cached_for_both(
     # Any source may include a changed header.
     affected = changed if all(each.suffix in COMPILED for each in changed) else sources
     if stems := {os.fsencode(each.stem) for each in affected if each.suffix in COMPILED}:
-        found += (each for each in older if stems & {*_SOURCE_SYMBOL.findall(each.read_bytes())})
+        found += (each for each in older if _may_be_made_of(each, stems))
     return _note("shared_from_cache", found)
+
+
+def _may_be_made_of(file: Path, stems: Set[bytes]) -> bool:
+    """A stripped library names no source, so any one that lies in a cache may be."""
+    names = {*_SOURCE_SYMBOL.findall(file.read_bytes())}
+    return not stems.isdisjoint(names) if names else bool(_CACHE.search(str(file.parent)))
 
 
 def _note(kind: str, files: Sequence[Path]) -> Note | None:

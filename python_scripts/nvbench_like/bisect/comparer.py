@@ -36,7 +36,8 @@ class CommitComparer:
         request = replace(
             self.request, baseline=self._side(0, before), candidate=self._side(1, after)
         )
-        trees = BuiltTrees(self.checkouts[0].repository, self.checkouts, (before, after))
+        repository = self.checkouts[0].repository
+        trees = BuiltTrees(repository, self.checkouts, (before, after), steps=self.build.steps)
         try:
             return self._run(replace(request, states=ids), trees)
         except InputError:

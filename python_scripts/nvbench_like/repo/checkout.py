@@ -28,6 +28,7 @@ from nvbench_like.repo.native_sources import (
     has_newer_header,
     link_targets,
     native_sources,
+    touch_embedding,
     touch_misled,
 )
 from nvbench_like.repo.submodules import submodule_paths, tracked_paths, update_submodules
@@ -195,6 +196,7 @@ class Checkout(NamedTuple):
         paths = {self.root / path for path in own}
         gone = [cmake.renew_configured(folder, paths, run) for folder in folders]
         touch_misled(self.root, earlier, links)
+        touch_embedding(self.root)
         return is_stale, any(gone)
 
     def _has_backdated(self, since: float, record: _LastBuild) -> bool:

@@ -47,6 +47,13 @@ def source_folder(folder: Path) -> Path | None:
     return Path(found).resolve() if found else None
 
 
+def installed_files(folder: Path) -> list[Path]:
+    manifests = folder.glob("install_manifest*.txt")
+    return [
+        Path(line) for each in manifests for line in os.fsdecode(each.read_bytes()).splitlines()
+    ]
+
+
 def _internal(folder: Path, name: str) -> str:
     found = re.search(rf"(?m)^{name}:INTERNAL=(.*)$", os.fsdecode((folder / CACHE).read_bytes()))
     return found[1] if found else ""

@@ -132,6 +132,13 @@ def paths_in_users_tree(repository: Repository, words: Sequence[str]) -> list[Pa
     return [Path(_from_the_root(found)) for word in words for found in pattern.finditer(word)]
 
 
+def absolute_paths(steps: Sequence[Sequence[str]]) -> set[Path]:
+    """Those that the steps name, also through a variable or `~`."""
+    text = os.path.expandvars(" ".join(word for step in steps for word in step))
+    found = re.findall(r"""(?<![^\s='"])~?/[^\s'";&|:,)]+""", text)
+    return {Path(os.path.realpath(Path(path).expanduser())) for path in found}
+
+
 def _paths_into(repository: Repository) -> re.Pattern[str]:
     """Matches an absolute path in the user's tree, also as the shell spells it through a link."""
     roots = [repository.root]

@@ -11,13 +11,11 @@ from pathlib import Path, PurePath
 from nvbench_like.errors import InputError
 from nvbench_like.folders import remove_tree
 from nvbench_like.repo.git import Repository
-from nvbench_like.repo.native_sources import SUFFIXES
 from nvbench_like.repo.submodules import tracked_paths
 from nvbench_like.results.on_disk import file_hash
 
 _FOLDER_MARKS = ("CMakeCache.txt", "meson-info", "CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
 """An untracked folder with one of these is a build or an environment, even if git is not told."""
-_CODE = (*SUFFIXES, ".py", ".cmake", ".mk", "CMakeLists.txt")
 _COMPILED = (b"\x7fELF", b"!<arch>\n")
 
 
@@ -40,12 +38,6 @@ def edited_paths(repository: Repository, built: Collection[str]) -> list[str]:
 
     found = _edits(repository, "HEAD", "")
     return sorted({path for path, is_tracked in found if is_tracked or is_source(path)})
-
-
-def is_as_committed(repository: Repository) -> bool:
-    """Whether the tree has no edit and no untracked code. A job's own logs and reports are none."""
-    untracked = _untracked(repository, edited_paths(repository, ()))
-    return not (repository.has_edits() or any(path.endswith(_CODE) for path in untracked))
 
 
 def untracked_digest(repository: Repository, edited: Sequence[str]) -> str:

@@ -14,8 +14,12 @@ _PROBE = re.compile(rb'__has_include\w*\s*\(\s*["<]([^">]+)')
 
 def native_sources(root: Path) -> set[Path]:
     """Those in its build folders too."""
+    return _files(root, SUFFIXES)
+
+
+def _files(root: Path, suffixes: tuple[str, ...]) -> set[Path]:
     walk = os.walk(root)
-    return {Path(at, name) for at, _, names in walk for name in names if name.endswith(SUFFIXES)}
+    return {Path(at, name) for at, _, names in walk for name in names if name.endswith(suffixes)}
 
 
 def link_targets(root: Path) -> dict[Path, Path]:
@@ -39,6 +43,13 @@ def touch_misled(root: Path, earlier: Collection[Path], links: Mapping[Path, Pat
             [path.resolve(), *path.resolve().parents]
         )
         if is_led_to or path.name in new or (new and new & _probed_headers(path)):
+            path.touch()
+
+
+def touch_embedding(root: Path) -> None:
+    """Dates anew the sources that embed a file through the assembler, which no compiler lists."""
+    for path in (each for each in _files(root, (*SUFFIXES, ".s", ".S")) if each.is_file()):
+        if b".incbin" in path.read_bytes() and not path.is_symlink():
             path.touch()
 
 

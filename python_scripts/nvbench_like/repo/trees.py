@@ -1,6 +1,7 @@
 """Two sets of sources, built alike: each in a checkout of our own, by one command."""
 
 import fcntl
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,11 +9,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from nvbench_like.errors import InputError
+from nvbench_like.repo import cmake
 from nvbench_like.repo.build import Build
 from nvbench_like.repo.checkout import Checkout, Sources
-from nvbench_like.repo.edits import differing, edited_paths, is_as_committed, untracked_digest
+from nvbench_like.repo.commands import absolute_paths
+from nvbench_like.repo.edits import differing, edited_paths, untracked_digest
 from nvbench_like.repo.git import Repository
 from nvbench_like.repo.kept import kept_checkouts
+from nvbench_like.repo.native_sources import link_targets
 from nvbench_like.repo.submodules import refuse_lagging_submodules
 
 
@@ -25,6 +29,8 @@ class BuiltTrees(NamedTuple):
     """Whether the candidate has uncommitted edits of tracked files."""
     untracked: str = ""
     """A digest of the candidate's untracked sources."""
+    steps: Sequence[Sequence[str]] = ()
+    """Those of the build."""
 
     @property
     def roots(self) -> tuple[Path, Path]:
@@ -34,6 +40,18 @@ class BuiltTrees(NamedTuple):
         """Of the candidate's sources that are new or changed, without their folders."""
         files = differing(*self.roots, self.checkouts[1].source_files())
         return sorted({file.name for file in files})
+
+    def files_outside(self) -> Iterator[Path]:
+        """Those in the places that the build names, links to, or lists as installed by CMake."""
+        root = self.roots[1]
+        links = (link.resolve() for link in link_targets(root))
+        folders = cmake.build_folders(root, self.checkouts[1].untracked())
+        installed = (file for folder in folders for file in cmake.installed_files(folder))
+        own = [each.resolve() for each in (self.repository.root, *self.roots)]
+        for place in {*absolute_paths(self.steps), *links, *installed}:
+            if not any(place.is_relative_to(each) or each.is_relative_to(place) for each in own):
+                files = (Path(at, name) for at, _, names in os.walk(place) for name in names)
+                yield from [place] if place.is_file() else files
 
 
 @contextmanager
@@ -48,13 +66,14 @@ def built_against(
     base, head = repository.merge_base(ref, "HEAD"), repository.resolve("HEAD")
     if upstream := repository.find(f"{ref}@{{upstream}}"):  # The local branch may lag behind it.
         fork = repository.git("merge-base", head, base, upstream)
-        base = base if fork == head and is_as_committed(repository) else fork
+        base = base if fork == head and not repository.has_edits() else fork
     if merging := repository.find("MERGE_HEAD"):  # The tree already has that commit's changes.
         base = repository.git("merge-base", repository.resolve(ref), head, merging)
-    if base == head and ref != "HEAD" and is_as_committed(repository):
+    # An untracked file is more often a job's helper or log than the change that is to be judged.
+    if base == head and ref != "HEAD" and not repository.has_edits():
         raise InputError(
-            f"nothing to compare: {ref} already has this commit, and the tree has no edit; "
-            "to judge the last commit, give --against HEAD^"
+            f"nothing to compare: {ref} already has this commit, and no tracked file is edited; "
+            "give --against HEAD^ to judge the last commit, or --against HEAD for untracked files"
         )
     refuse_lagging_submodules(repository, base)
     with kept_checkouts(repository) as kept:
@@ -86,7 +105,7 @@ def built_against(
                 raise kept.refusal()
         untracked = untracked_digest(repository, edited_paths(repository, set(old.untracked())))
         yield BuiltTrees(
-            repository, kept.checkouts, (base, head), repository.has_edits(), untracked
+            repository, kept.checkouts, (base, head), repository.has_edits(), untracked, build.steps
         )
 
 
@@ -107,9 +126,8 @@ def built_commits(
         edited = edited_paths(repository, set(old.untracked())) if is_users else []
         new.build(Sources(commits[1], edited), build, "the head")
         is_edited = is_users and repository.has_edits()
-        yield BuiltTrees(
-            repository, (old, new), commits, is_edited, untracked_digest(repository, edited)
-        )
+        untracked = untracked_digest(repository, edited)
+        yield BuiltTrees(repository, (old, new), commits, is_edited, untracked, build.steps)
     finally:
         old.remove()
         new.remove()

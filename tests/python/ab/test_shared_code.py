@@ -70,6 +70,7 @@ def test_only_scripts_of_one_tree_may_start_one_executable(check, script, kind):
         ("cache/k.so", "k.h", False, "shared_from_cache"),
         ("cache/k.cubin", "pk.py", True, "shared_from_cache"),
         ("cache/k.so", "other.c", False, None),
+        ("cache/stripped.so", "other.c", False, "shared_from_cache"),
         ("cache/k.so", "README", True, None),
         (f"cache/{'3FA9' * 8}/k.so", "k.c", True, None),
     ],
@@ -77,7 +78,7 @@ def test_only_scripts_of_one_tree_may_start_one_executable(check, script, kind):
 def test_two_trees_may_not_compile_into_one_cache(tmp_path, library, changed, is_written_now, kind):
     cached = tmp_path / library
     cached.parent.mkdir(parents=True)
-    cached.write_bytes(b"\x7fELF\0crtstuff.c\0k.c\0")
+    cached.write_bytes(b"\x7fELF" + b"\0crtstuff.c\0k.c\0" * ("stripped" not in library))
 
     def side(tree):
         (tmp_path / tree).mkdir()

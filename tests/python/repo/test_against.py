@@ -220,8 +220,8 @@ def test_a_branch_is_not_compared_with_its_own_commit(against, project, tmp_path
     code, _, err = against("main")
     assert code == 2 and "nothing to compare" in err and "HEAD^" in err
     assert not (tmp_path / "cache").exists()
-    (project.root / "untracked.h").touch()
-    assert against("main").code == 0
+    (project.root / "helper.py").touch()
+    assert against("main").code == 2 and against("HEAD").code == 0
 
 
 @pytest.mark.parametrize("is_downgrade", [False, True])
@@ -290,4 +290,4 @@ def test_an_untracked_clone_is_among_the_candidates_sources(against, project):
     optional = '#if __has_include("dep/k.h")\n#include "dep/k.h"\n#else\n#define K 100\n#endif'
     project.commit("Use it if it is there", "K", include=optional)
     Project.start(project.root / "dep", {"k.h": "#define K 150\n"})
-    assert against("main").code == 1
+    assert against("HEAD").code == 1

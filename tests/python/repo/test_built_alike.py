@@ -376,3 +376,26 @@ def test_a_dependency_whose_path_only_ends_like_the_users_is_not_refused(project
     project.commit("List", files={"cost.d": f"cost.o: /other{project.root}/cost.c"})
     with build_both(project):
         pass
+
+
+def test_a_kept_object_follows_the_file_that_it_embeds(against, cmake_project):
+    embed = 'asm(".section .rodata; data: .incbin \\"../work.bin\\"; .text");'
+    cost = source("data[0]", include=f'{embed}\nextern char data[] asm("data");')
+    cost = cost.replace("extern", '__attribute__((visibility("hidden"))) extern', 1)
+    cmake_project.commit("Embed", files={"cost.c": cost, "work.bin": "2"})
+    assert against("HEAD", build=CMAKE).code == 0
+    cmake_project.commit("Double", files={"work.bin": "d"})
+    assert against("HEAD~", build=CMAKE).code == 1
+
+
+@pytest.mark.parametrize("copy", ["cp table.txt {}/other.txt", "cp table.txt $PREFIX"])
+def test_changed_data_may_not_be_installed_for_both(against, project, tmp_path, monkeypatch, copy):
+    (prefix := tmp_path / "prefix").mkdir()
+    monkeypatch.setenv("PREFIX", str(prefix))
+    build = f"{BUILD} && {copy.format(prefix)}"
+    project.commit("Add", files={"table.txt": "1"})
+    project.commit("Notes", files={"notes": "Words"})
+    assert against("HEAD~", build=build).code == 0
+    project.commit("Change", files={"table.txt": "2"})
+    code, out, _ = against("HEAD~", build=build)
+    assert code == 3 and str(prefix) in out
