@@ -1,12 +1,12 @@
 """What git adds to a comparison with a history: the trailers, and the commits that it lacks."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 
 from nvbench_like.cli.gate_options import with_commits
 from nvbench_like.history.ancestors import ancestry_of, is_guessed, knows_fork
-from nvbench_like.verdict import Accept, Note, Policy, Provenance, SuiteRun
+from nvbench_like.verdict import Note, Policy, Provenance, SuiteRun
 
 
 def since_stored(

@@ -23,14 +23,8 @@ from nvbench_like.repo.commands import (
     refuse_fixed_sources,
 )
 from nvbench_like.repo.git import Repository
-from nvbench_like.repo.native_sources import (
-    has_backdated_source,
-    has_newer_header,
-    link_targets,
-    native_sources,
-    touch_embedding,
-    touch_misled,
-)
+from nvbench_like.repo.kept_objects import KeptObjects
+from nvbench_like.repo.native_sources import has_newer_header
 from nvbench_like.repo.submodules import submodule_paths, tracked_paths, update_submodules
 
 _REMEMBERED_BUILDS = 200
@@ -95,21 +89,25 @@ class Checkout(NamedTuple):
             last, folders = None, []
         record.spans = last.spans[-_REMEMBERED_BUILDS:] if last else []
         self._record_file.unlink(missing_ok=True)
+        objects = KeptObjects(self.root, folders, record.spans[-1][1] if record.spans else None)
         start = time.time()
         try:
             is_changed = not last or _inputs(last) != _inputs(record)
-            if not last or is_changed:
-                is_stale, lacks_files = self._change(
-                    sources, last, record, programs, build, folders
+            variables = own_variables(self.repository, self.root, build.steps)
+            record.edited = last.edited if last else []
+            if is_changed:
+                objects.prepare(tracked_paths(self._tree) if folders else ())
+                record.edited = self._move_to(sources, last, programs, build)
+                own, quiet = self._sources(record), replace(build, is_loud=False)
+                edits.lead_links_home(self.repository, self.root, own)
+                objects.follow(
+                    own, lambda step: replace(quiet, steps=[step]).attempt(self.root, "", variables)
                 )
-            else:
-                record.edited, is_stale, lacks_files = last.edited, False, False
             for folder in folders if is_changed or (last and last.job != record.job) else ():
                 cmake.forget_configuration(folder)
             moved = time.time()
             refuse_fixed_build_files(self.repository, self.root, build.steps)
-            variables = own_variables(self.repository, self.root, build.steps)
-            failure = None if is_stale else build.attempt(self.root, side, variables)
+            failure = None if objects.are_stale else build.attempt(self.root, side, variables)
             # Ninja looks at a header before any command runs, unless a rule declares it.
             is_ninjas = any((folder / cmake.NINJA).exists() for folder in folders)
             if is_ninjas and not failure and has_newer_header(self.root, moved):
@@ -120,8 +118,9 @@ class Checkout(NamedTuple):
             raise
         # The command may configure only a new folder, or now build elsewhere.
         is_unconfigured = not all((folder / cmake.CACHE).exists() for folder in folders)
-        is_stale = is_stale or (is_changed and self._has_backdated(moved, record))
-        if is_unconfigured or is_stale or (failure and lacks_files):
+        if is_changed:
+            objects.check_dates(moved)
+        if is_unconfigured or objects.are_stale or (failure and objects.lack_files):
             self.remove()
             self.build(sources, build, side, programs)
             return
@@ -164,50 +163,6 @@ class Checkout(NamedTuple):
 
     def _sources(self, record: _LastBuild) -> set[str]:
         return {*tracked_paths(self._tree), *record.edited}
-
-    def _change(
-        self,
-        sources: Sources,
-        last: _LastBuild | None,
-        record: _LastBuild,
-        programs: Sequence[str],
-        build: Build,
-        folders: Sequence[Path],
-    ) -> tuple[bool, bool]:
-        """Moves to other sources, and tells whether the objects are now of no use, and whether
-        files are gone that a build may not make again.
-        """
-        for folder in folders:
-            self._remove_generated(folder)
-        earlier, links = native_sources(self.root), link_targets(self.root)
-        record.edited = self._move_to(sources, last, programs, build)
-        own = self._sources(record)
-        edits.lead_links_home(self.repository, self.root, own)
-
-        is_stale = False
-
-        def run(step: Sequence[str]) -> None:
-            nonlocal is_stale
-            start = time.time()
-            variables = own_variables(self.repository, self.root, build.steps)
-            replace(build, steps=[step], is_loud=False).attempt(self.root, "", variables)
-            is_stale = is_stale or self._has_backdated(start, record)
-
-        paths = {self.root / path for path in own}
-        gone = [cmake.renew_configured(folder, paths, run) for folder in folders]
-        touch_misled(self.root, earlier, links)
-        touch_embedding(self.root)
-        return is_stale, any(gone)
-
-    def _has_backdated(self, since: float, record: _LastBuild) -> bool:
-        return bool(record.spans) and has_backdated_source(self.root, since, record.spans[-1][1])
-
-    def _remove_generated(self, folder: Path) -> None:
-        root = self.root.resolve()
-        tracked = {root / path for path in tracked_paths(self._tree)}
-        for file in set(cmake.generated_files(folder.resolve())) - tracked:
-            if file.is_file() and file.parent.resolve().is_relative_to(root):
-                file.unlink()
 
     def _describe(self, sources: Sources, build: Build) -> _LastBuild:
         settings = build.variables_digest() + self.repository.sparse_patterns()

@@ -93,8 +93,8 @@ def refuse_fixed_build_files(
 def refuse_fixed_dependencies(repository: Repository, root: Path) -> None:
     """The same for whatever the compilers say that they have read, however it reached them."""
     home = re.escape(os.fsencode(repository.root))
-    # In Ninja's list, a name may be followed at once by a checksum that ends in 0xff.
-    name = rb"/([^\s\0]+?)(?=[\s\0]|(?s:..)\xff\xff|$)"
+    # In Ninja's list, a name may be followed at once by a checksum: two bytes, and 0xff twice.
+    name = rb"/([^\s\0]+?)(?=[\s\0]|(?s:..)\xff\xff(?!\xff)|$)"
     under_home = re.compile(rb"(?<![^\s\0])" + home + name)
     found: set[str] = set()
     for folder, _, names in os.walk(root):

@@ -324,7 +324,7 @@ def test_files_of_one_folder_are_a_suite_even_if_added_one_by_one(history):
     assert history.cli("compare", "--history", history.db, lone.parent).code == 1
 
 
-def test_one_slowdown_that_was_mended_at_once_excuses_no_other_state(history):
-    run, number = Machine(24), np.arange(24)
-    history.add(*(run(np.where(number == 0, each, 1)) for each in [1] * 4 + [2] + [1] * 3))
-    assert history.compare(run(np.where(number == 1, 1.4, 1))) in (1, 3)
+def test_one_slowdown_that_was_mended_at_once_excuses_no_other_state():
+    times = np.random.default_rng(0).normal(0, 0.003, (13, 6))
+    times[[5, 3, 12], [0, 2, 1]] += np.log([2, 1.2, 1.3])
+    assert job(times, 12).judgement.rule[1] == "sure_large_rise"

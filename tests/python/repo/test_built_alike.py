@@ -10,6 +10,7 @@ import pytest
 
 from nvbench_like.errors import InputError
 from nvbench_like.repo.build import Build
+from nvbench_like.repo.commands import refuse_fixed_dependencies
 from nvbench_like.repo.git import Repository
 from nvbench_like.repo.trees import built_against
 from projects import BENCH, BUILD, Project, source
@@ -361,6 +362,14 @@ def test_a_package_that_leads_to_the_users_headers_is_refused(built_with, projec
     more = f'find_package(ours REQUIRED PATHS "{tmp_path}")'
     with pytest.raises(InputError, match=r"would build .*work\.h"):
         built_with(more, {"work.h": "", "other.c": "#include <work.h>"})
+
+
+@pytest.mark.parametrize("end", [b"\0\xfe\xff\xff\xff", b"\xfe\xff\xff\xff", b"\xff" * 4])
+def test_a_name_in_ninjas_list_is_read_with_or_without_padding(project, tmp_path, end):
+    (root := tmp_path / "checkout").mkdir()
+    (root / ".ninja_deps").write_bytes(b"\0" + bytes(project.root / "cost.c") + end + b"\x10\0")
+    with pytest.raises(InputError, match=r"would build .*cost\.c"):
+        refuse_fixed_dependencies(Repository.around(project.root), root)
 
 
 def test_a_generated_file_follows_an_input_that_depends_leaves_out(built_with):
