@@ -22,6 +22,7 @@ from nvbench_like.repo.commands import (
     refuse_fixed_dependencies,
     refuse_fixed_sources,
 )
+from nvbench_like.repo.dependencies import dependencies
 from nvbench_like.repo.git import Repository
 from nvbench_like.repo.kept_objects import KeptObjects
 from nvbench_like.repo.native_sources import has_newer_header
@@ -48,6 +49,8 @@ class _LastBuild(Struct):
     is_finished: bool = False
     spans: list[tuple[float, float]] = []
     """When each build in this checkout began and ended."""
+    outside: dict[str, str] = {}
+    """As `KeptObjects.read_outside` gave it."""
 
 
 class Checkout(NamedTuple):
@@ -95,15 +98,17 @@ class Checkout(NamedTuple):
             is_changed = not last or _inputs(last) != _inputs(record)
             variables = own_variables(self.repository, self.root, build.steps)
             record.edited = last.edited if last else []
-            if is_changed:
+            is_renewed = is_changed or bool(last and last.job != record.job)
+            if is_renewed:
                 objects.prepare(tracked_paths(self._tree) if folders else ())
+            if is_changed:
                 record.edited = self._move_to(sources, last, programs, build)
                 own, quiet = self._sources(record), replace(build, is_loud=False)
                 edits.lead_links_home(self.repository, self.root, own)
                 objects.follow(
                     own, lambda step: replace(quiet, steps=[step]).attempt(self.root, "", variables)
                 )
-            for folder in folders if is_changed or (last and last.job != record.job) else ():
+            for folder in folders if is_renewed else ():
                 cmake.forget_configuration(folder)
             moved = time.time()
             refuse_fixed_build_files(self.repository, self.root, build.steps)
@@ -112,12 +117,15 @@ class Checkout(NamedTuple):
             is_ninjas = any((folder / cmake.NINJA).exists() for folder in folders)
             if is_ninjas and not failure and has_newer_header(self.root, moved):
                 failure = build.attempt(self.root, side, variables)
-            refuse_fixed_dependencies(self.repository, self.root)
+            read = dependencies(self.root)
+            refuse_fixed_dependencies(self.repository, read)
+            record.outside = objects.read_outside(read, self.untracked())
         except BaseException:
             self.remove()
             raise
         # The command may configure only a new folder, or now build elsewhere.
         is_unconfigured = not all((folder / cmake.CACHE).exists() for folder in folders)
+        objects.check_outside(last.outside if last else {})
         if is_changed:
             objects.check_dates(moved)
         if is_unconfigured or objects.are_stale or (failure and objects.lack_files):

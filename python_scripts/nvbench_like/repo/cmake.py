@@ -21,6 +21,8 @@ _LINKS = {
     "**/*.dir/build.make": r"(?m)^\S+\.dir/build: (.+)",
     "**/*.ninja": _NINJA_OUTPUT + r"\w+_LINKER_",
 }
+_FLAG_FILES = "**/*.dir/flags.make", "**/*.dir/includes_*.rsp", "**/*.ninja"
+_SYSTEM_FOLDER = re.compile(r'-isystem[ =](?:"([^"]+)"|(\S+))')
 _MARK_OF_A_PROJECT = re.compile(r"\.git$|CMakeLists\.txt|README|LICEN[CS]E|COPYING|.*-stamp$")
 _FETCHING_STAMP = re.compile(r"-stamp/.*-(mkdir|download|update|patch)$")
 """Of an external project's steps that read none of our sources."""
@@ -52,6 +54,13 @@ def installed_files(folder: Path) -> list[Path]:
     return [
         Path(line) for each in manifests for line in os.fsdecode(each.read_bytes()).splitlines()
     ]
+
+
+def system_folders(folder: Path) -> set[Path]:
+    """Those that the build passes to a compiler with `-isystem`."""
+    files = (file for pattern in _FLAG_FILES for file in folder.glob(pattern))
+    found = (_SYSTEM_FOLDER.findall(os.fsdecode(file.read_bytes())) for file in files)
+    return {folder / (quoted or plain) for own in found for quoted, plain in own}
 
 
 def _internal(folder: Path, name: str) -> str:

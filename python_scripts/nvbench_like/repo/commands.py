@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from nvbench_like.errors import InputError
@@ -11,7 +11,6 @@ from nvbench_like.repo.submodules import tracked_paths
 
 _ENV_OPTIONS_WITH_VALUE = {"-u", "--unset"}
 _SCRIPT_SUFFIXES = {".sh", ".mk", ".py"}
-_DEPENDENCY_LISTS = ".d", ".ninja_deps"
 _BUILD_FILES = {"make": ("Makefile", "makefile", "GNUmakefile"), "cmake": ("CMakeLists.txt",)}
 
 
@@ -90,18 +89,10 @@ def refuse_fixed_build_files(
                 )
 
 
-def refuse_fixed_dependencies(repository: Repository, root: Path) -> None:
+def refuse_fixed_dependencies(repository: Repository, read: Iterable[Path]) -> None:
     """The same for whatever the compilers say that they have read, however it reached them."""
-    home = re.escape(os.fsencode(repository.root))
-    # In Ninja's list, a name may be followed at once by a checksum: two bytes, and 0xff twice.
-    name = rb"/([^\s\0]+?)(?=[\s\0]|(?s:..)\xff\xff(?!\xff)|$)"
-    under_home = re.compile(rb"(?<![^\s\0])" + home + name)
-    found: set[str] = set()
-    for folder, _, names in os.walk(root):
-        for file in (Path(folder, name) for name in names if name.endswith(_DEPENDENCY_LISTS)):
-            text = file.read_bytes().replace(b"\\ ", b" ") if file.is_file() else b""
-            paths = under_home.findall(text) if bytes(repository.root) in text else []
-            found.update(os.path.normpath(os.fsdecode(path)) for path in paths)
+    home, paths = repository.root, (Path(os.path.normpath(file)) for file in read)
+    found = {str(path.relative_to(home)) for path in paths if path.is_relative_to(home)}
     if found and (used := found.intersection(tracked_paths(repository))):
         raise InputError(
             f"both sides would build {repository.root / min(used)}; an absolute path, or a package "

@@ -1,10 +1,11 @@
 """Makes what a kept build has compiled follow a change of sources, where build tools would not."""
 
 import time
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from nvbench_like.repo import cmake
+from nvbench_like.repo.dependencies import identity, outside_inputs
 from nvbench_like.repo.native_sources import (
     has_backdated_source,
     link_targets,
@@ -50,6 +51,18 @@ class KeptObjects:
             self.lack_files |= cmake.renew_configured(folder, paths, configure)
         touch_misled(self._root, self._earlier, self._links)
         touch_embedding(self._root)
+
+    def read_outside(self, headers: Iterable[Path], untracked: Iterable[str]) -> dict[str, str]:
+        """What a build depends on outside the checkout. A compiler may have resolved the links in
+        its headers' paths, so the links and the folders of system headers count too.
+        """
+        folders = cmake.build_folders(self._root, untracked)
+        included = (each for folder in folders for each in cmake.system_folders(folder))
+        return outside_inputs(self._root, {*headers, *included, *link_targets(self._root)})
+
+    def check_outside(self, before: Mapping[str, str]) -> None:
+        """An installed header, or one that a link now leads to, may be new and have an old date."""
+        self.are_stale |= any(identity(Path(path)) != was for path, was in before.items())
 
     def check_dates(self, since: float) -> None:
         """Of the sources that were written since then."""

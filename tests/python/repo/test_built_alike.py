@@ -10,7 +10,6 @@ import pytest
 
 from nvbench_like.errors import InputError
 from nvbench_like.repo.build import Build
-from nvbench_like.repo.commands import refuse_fixed_dependencies
 from nvbench_like.repo.git import Repository
 from nvbench_like.repo.trees import built_against
 from projects import BENCH, BUILD, Project, source
@@ -356,20 +355,29 @@ def test_an_object_follows_an_include_that_now_leads_elsewhere(built_with, proje
     assert b"later" in (built_with("", files) / "libcost.so").read_bytes()
 
 
-def test_a_package_that_leads_to_the_users_headers_is_refused(built_with, project, tmp_path):
+@pytest.mark.parametrize("name", ["k.h", "k_1.h", "k1.h", "k__1.h"])  # Ninja pads to four bytes.
+def test_a_package_that_leads_to_the_users_headers_is_refused(built_with, project, tmp_path, name):
     found = f'target_include_directories(cost PRIVATE "{project.root}")'
     (tmp_path / "ours-config.cmake").write_text(found)
     more = f'find_package(ours REQUIRED PATHS "{tmp_path}")'
-    with pytest.raises(InputError, match=r"would build .*work\.h"):
-        built_with(more, {"work.h": "", "other.c": "#include <work.h>"})
+    with pytest.raises(InputError, match=f"would build .*{name}"):
+        built_with(more, {name: "", "other.c": f"#include <{name}>"})
 
 
-@pytest.mark.parametrize("end", [b"\0\xfe\xff\xff\xff", b"\xfe\xff\xff\xff", b"\xff" * 4])
-def test_a_name_in_ninjas_list_is_read_with_or_without_padding(project, tmp_path, end):
-    (root := tmp_path / "checkout").mkdir()
-    (root / ".ninja_deps").write_bytes(b"\0" + bytes(project.root / "cost.c") + end + b"\x10\0")
-    with pytest.raises(InputError, match=r"would build .*cost\.c"):
-        refuse_fixed_dependencies(Repository.around(project.root), root)
+@pytest.mark.parametrize("way", ["upgraded", "linked from the tree", "linked from outside"])
+def test_an_object_follows_an_outside_header_with_an_old_date(built_with, project, tmp_path, way):
+    link = (tmp_path if "outside" in way else project.root) / "a_long_name_of_a_link"
+    place = link if "outside" in way else link.name
+    for version in "earlier", "later":
+        folder = tmp_path / ("installed" if way == "upgraded" else version)
+        folder.mkdir(exist_ok=True)
+        (folder / "k.h").write_text(f"int {version};")
+        os.utime(folder / "k.h", (1, 1))
+        link.unlink(missing_ok=True)
+        link.symlink_to(folder)
+        more = f"target_include_directories(cost SYSTEM PRIVATE {place})"
+        built = built_with(more, {"other.c": "#include <k.h>", "notes": version})
+    assert b"later" in (built / "libcost.so").read_bytes()
 
 
 def test_a_generated_file_follows_an_input_that_depends_leaves_out(built_with):
