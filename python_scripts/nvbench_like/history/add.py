@@ -23,7 +23,7 @@ from nvbench_like.history.origin import (
 from nvbench_like.history.rows import VALUE_COLUMNS, MeasurementRow, digest_of, has_times, rows_of
 from nvbench_like.history.runs import masked, record_json
 from nvbench_like.history.series import KEY_COLUMNS, KEY_MARKS, SeriesKey, stored_clashes
-from nvbench_like.repo.git import Commit
+from nvbench_like.repo.git import Commit, ask_git
 from nvbench_like.results import Run
 
 _INSERT_SERIES = f"INSERT OR IGNORE INTO series ({KEY_COLUMNS}, state) VALUES ({KEY_MARKS}, ?)"
@@ -47,7 +47,8 @@ def add_runs(
     """Adds all runs or none. A run that its commit and branch already have is left as it is."""
     resolve = cache(resolve_commit)
     commits = [resolve(run.meta.labels.get("commit") if commit is None else commit) for run in runs]
-    if commit is None and any("commit" not in run.meta.labels for run in runs):
+    head = ask_git("HEAD")
+    if commit is None and head and any(each.name == head.name for each in commits):
         refuse_edited_tree([path, *(run.path for run in runs)])
     for run in runs:
         if next(run.states(), None) is None and run.meta.tool != "nvbench_like":

@@ -7,13 +7,14 @@ show whether one value replaced another or both are in use.
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from statistics import median
 from typing import Literal
 
 from nvbench_like.history.runs import RunStore, StoredRun
 from nvbench_like.results import RecordDifference, RunRecord, compare_records
 from nvbench_like.results.record import conditions_of
-from nvbench_like.stats.constants import STEP_NOISE_FLOOR, UNLIKE_FACTOR
+from nvbench_like.stats.constants import STEP_NOISE_FLOOR, STEP_SIDE, UNLIKE_FACTOR
 
 Role = Literal["splits", "ignored", "side by side", "unclear", "replaced", "names a run"]
 """What a fact means for a series. The first two are the user's choice, and the others are judged
@@ -26,6 +27,7 @@ _PART_OF_THE_PLACE = ("method", ""), ("label", "commit"), ("label", "branch")
 """These say in which series, at which commit and on which branch a time is stored."""
 _SAMPLED_PAIRS = 15
 _FEWEST_SHARED_COMMITS = 3
+_MOST_STRETCHES = 6
 
 RunPair = tuple[StoredRun, StoredRun]
 
@@ -100,7 +102,7 @@ def _role(runs: Sequence[StoredRun], values: Mapping[int, str], store: RunStore)
         previous[run.executable] = previous_alike[kind] = run
 
     at_one_commit = {a.position: (a, b) for a, b in switches if a.position == b.position}
-    if not (at_one_commit or has_returned):
+    if not at_one_commit and (not has_returned or _was_tried_first(runs, values)):
         return "replaced"
     # Two setups share most commits. A commit that is retried under another label is an exception.
     positions = {run.position for run in runs}
@@ -116,6 +118,16 @@ def _role(runs: Sequence[StoredRun], values: Mapping[int, str], store: RunStore)
     if not within or median(across) > UNLIKE_FACTOR * max(median(within), STEP_NOISE_FLOOR):
         return "side by side"
     return "unclear"
+
+
+def _was_tried_first(runs: Sequence[StoredRun], values: Mapping[int, str]) -> bool:
+    """Whether a new value has stayed after a rollback or two, as an upgrade does."""
+    stretches = [
+        (value, {run.position for run in own})
+        for value, own in groupby(runs, lambda r: values[r.id])
+    ]
+    (first, _), (last, commits) = stretches[0], stretches[-1]
+    return len(stretches) <= _MOST_STRETCHES and first != last and len(commits) >= STEP_SIDE
 
 
 def _distances(pairs: Sequence[RunPair], store: RunStore) -> list[float]:

@@ -65,13 +65,24 @@ def resolve_branch(name: str, commit: Commit) -> str:
     """
     here = Repository(Path())
     if not name or plain_name(name) in main_names(here):
-        return pull_request_of(here, commit.name) or name
+        return (
+            pull_request_of(here, commit.name) or (name and _topic_of(here, name, commit)) or name
+        )
     if name != "HEAD":
         return name
     done = here.attempt("symbolic-ref", "--short", "HEAD")
     if done.code:
         raise InputError(f"HEAD is no branch here; give --branch a name.\n{done.err.strip()}")
     return done.out.strip()
+
+
+def _topic_of(here: Repository, main: str, commit: Commit) -> str:
+    """The branch that is checked out, if this commit is its tip and the main branch lacks it."""
+    heads = heads_of(here, plain_name(main))
+    if not heads or commit.name != here.find("HEAD") or commit.name in heads:
+        return ""
+    is_own = here.attempt("rev-list", "-1", commit.name, "--not", *heads, "--").out
+    return here.attempt("symbolic-ref", "--short", "HEAD").out.strip() if is_own else ""
 
 
 def command_of(meta: Meta, root: Path | None) -> str:

@@ -62,6 +62,7 @@ def find_steps(
     large = set(_large_steps(points, threshold))
     for stairs in _stairs(points, threshold):
         large = {*stairs, *(at for at in large if not stairs[0] - 2 < at < stairs[-1] + 2)}
+    large.update(_ends_of_short_lows(points, threshold))
     edges = [0, *sorted(large), columns.size]
     series = _Series(points - shared, shared, edges, threshold)
     cuts = []
@@ -135,6 +136,26 @@ def _stairs(points: Floats, threshold: float) -> Iterator[list[int]]:
             yield edges.tolist()
 
 
+def _ends_of_short_lows(points: Floats, threshold: float) -> Iterator[int]:
+    """Of a level that lasted only a few commits, and that the series has since stayed far above.
+
+    A busy machine makes runs slower, so two quick ones are a level unless the series often dips.
+    """
+    jumps = np.abs(np.diff(points))
+    least = max(threshold, constants.LARGE_CHANGE, constants.STAIR_SIGMAS * _noise(jumps))
+    for at in (np.flatnonzero(np.diff(points[: 1 - STEP_SIDE]) >= least) + 1).tolist():
+        floor, begin = points[at : at + STEP_WINDOW].min(), at
+        while begin > max(at - STEP_SIDE, 0) and points[begin - 1] <= floor - least:
+            begin -= 1
+        low = floor - points[begin:at]
+        if not 2 <= low.size < STEP_SIDE:
+            continue
+        earlier, later = points[:begin], points[at : at + constants.HISTORY_RUNS]
+        has_fallen = not begin or earlier[-STEP_SIDE:].min() - points[begin:at].max() >= least / 2
+        if has_fallen and not any(_had_excursion(-p, low[:1]) for p in (earlier, later) if p.size):
+            yield from filter(None, (begin, at))
+
+
 def _had_excursion(points: Floats, away: Floats) -> bool:
     """Whether the series has lately been this far off for as long, and come back."""
     recent = points[-constants.HISTORY_RUNS :]
@@ -150,7 +171,7 @@ class _Series:
         self.points = np.concatenate(
             [_without_spikes(own[begin:end], self.noise) for begin, end in pairwise(edges)]
         )
-        self.shared = shared
+        self.own, self.shared = own, shared
         self.threshold = threshold
         surplus = constants.STEP_CRITICAL_IF_SHORT / own.size
         self.critical = constants.STEP_CRITICAL + surplus
@@ -215,6 +236,9 @@ class _Series:
                 first, last = _span(misfit <= constants.POSITION_LIKELY, begin + 1)
                 earliest, latest = _span(misfit <= constants.POSITION_POSSIBLE, begin + 1)
                 cut = _Cut(at, at)
+                if (rises := self._rises(begin, cut, end)) and rises[-1] != at:
+                    first, at, last = rises[0], rises[-1], rises[-1]
+                    earliest, latest = first, last
             before, after = self._levels(begin, cut, end)
             margin = min(max(self.threshold, 2 * self.noise), (after - before) / 2)
             step = Step(
@@ -228,12 +252,23 @@ class _Series:
                 undone=after > before and lowest_later < before + margin,
             )
             steps.append(step)
-            lowest_later = min(lowest_later, after)
+            lowest_later = min(lowest_later, after, float(np.median(self.points[cut.start : end])))
         return steps[::-1]
 
     def _levels(self, begin: int, cut: _Cut, end: int) -> tuple[float, float]:
         before, after = self.points[begin : cut.end], self.points[cut.start : end]
         return float(before.mean()), float(after.mean())
+
+    def _rises(self, begin: int, cut: _Cut, end: int) -> list[int]:
+        """The points near a plain rise that left the old level. A change that was reverted and
+        landed again has several, and clipping them as spikes would blame a commit between them.
+        """
+        before, after = self._levels(begin, cut, end)
+        if after - before < max(constants.STAIR_SIGMAS * self.noise, constants.LARGEST_DRIFT):
+            return []
+        start = max(begin, cut.end - STEP_SIDE)
+        is_high = self.own[start : min(end, cut.end + STEP_SIDE + 1)] > (before + after) / 2
+        return [start + 1 + at for at in np.flatnonzero(is_high[1:] & ~is_high[:-1]).tolist()]
 
     def _misfit(self, begin: int, cut: _Cut, end: int) -> Floats:
         """For each start of the new level after `begin`, how much worse than the best it fits."""

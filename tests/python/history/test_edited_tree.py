@@ -1,6 +1,10 @@
 """Times of uncommitted code are not stored as a commit's."""
 
-from builders import sweep, write
+from builders import document, sweep, write
+
+
+def labelled(commit):
+    return {"meta": document(labels={"commit": commit})["meta"]}
 
 
 def test_a_run_is_heads_only_while_no_source_has_edits(cli, project):
@@ -10,4 +14,6 @@ def test_a_run_is_heads_only_while_no_source_has_edits(cli, project):
     (project.root / "cost.c").write_text("an experiment")
     code, _, err = cli(*add)
     assert code == 2 and "cost.c has uncommitted edits" in err
+    write(project.root / "r.json", sweep([1e-3]) | labelled(project.git("rev-parse", "HEAD")))
+    assert cli(*add).code == 2
     assert cli(*add, "--commit", "HEAD").code == 0

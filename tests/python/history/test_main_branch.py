@@ -211,3 +211,10 @@ def test_a_request_that_calls_itself_main_is_not_its_own_baseline(pull):
     pull.push("github")
     pull.clone()
     assert pull.history.compare(pull.run(2)) == 1
+
+
+def test_a_topic_that_is_checked_out_is_not_stored_as_main(pull):
+    pull.start("main")
+    pull.history.add_at(pull.commit("topic"), pull.run(2), branch="main")
+    pull.commit("topic")
+    assert pull.history.compare(pull.run(2)) == 1

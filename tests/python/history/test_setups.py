@@ -154,3 +154,10 @@ def test_a_second_attempt_now_and_then_is_no_second_setup(history, run):
         attempts = "12" if n in (2, 3, 9) else "1"
         history.add_at(f"c{n}", *(run(1.2 if n >= 15 else 1, labels={"try": a}) for a in attempts))
     assert history.compare(run(1.2, labels={"try": "2"})) == 0
+
+
+def test_an_upgrade_that_was_rolled_back_once_still_shows_its_slowdown(history):
+    run = Machine()
+    for count, factor in (20, 1), (3, 2), (3, 1), (6, 2):
+        history.add(*(run(factor, labels={"toolchain": str(factor)}) for _ in range(count)))
+    assert history.check().code == 1

@@ -176,3 +176,23 @@ def test_on_hosted_machines_few_jobs_fail_and_steps_are_reported():
 def test_on_quiet_machines_a_small_slowdown_fails_its_own_job():
     assert failed_slowdowns("A", 10)[0.03] >= 0.95
     assert failed_slowdowns("B", 10)[0.1] >= 0.95
+
+
+def lasting(levels, lengths):
+    points = np.log(np.repeat(levels, lengths))
+    steps = find_steps(points + np.random.default_rng(0).normal(0, 0.005, points.size))
+    return [step for step in steps if step.size > 0 and not step.undone]
+
+
+@pytest.mark.parametrize(("slow", "reverted"), [(1, 1), (2, 1), (1, 2), (2, 2), (3, 2)])
+@pytest.mark.parametrize("level", [110, 140])
+def test_a_change_that_landed_twice_is_not_blamed_on_its_revert(slow, reverted, level):
+    [step] = lasting([100, level, 100, level], [20, slow, reverted, 12])
+    assert step.at == step.first_after == 20 + slow + reverted
+
+
+@pytest.mark.parametrize("before", [0, 20])
+@pytest.mark.parametrize("length", [2, 3])
+def test_a_rise_from_a_short_level_is_a_step(before, length):
+    [step] = lasting([100, 70, 100], [before, length, 25])
+    assert step.at == before + length and step.change == pytest.approx(0.43, abs=0.02)
