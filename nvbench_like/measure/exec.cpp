@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "nvbench_like/analyse/summaries.hpp"
+#include "nvbench_like/analyse/tags.hpp"
 #include "nvbench_like/core/errors.hpp"
 #include "nvbench_like/core/loaded_files.hpp"
 #include "nvbench_like/gpu/cuda_error.hpp"
@@ -138,6 +139,24 @@ void summarise_candidates(exec_context& exec) {
   }
 }
 
+/// Rates are only the baseline's, so they cannot tell what a candidate's steps declare.
+void summarise_declared_work(const workload& candidate) {
+  work_size total;
+  for (const step& each : candidate.round.steps) {
+    total.elements += each.size ? each.size->elements : 0;
+    total.bytes += each.size ? each.size->bytes : 0;
+  }
+  summary_list& summaries = candidate.exec.outcome.summaries;
+  for (const auto& [unit, amount] :
+       {std::pair{"elements", total.elements}, {"bytes", total.bytes}}) {
+    std::string tag = own_tag(fmt::format("candidate/{}/{}", candidate.times.name, unit));
+    if (amount > 0 && find_summary(summaries, tag) == nullptr) {
+      summaries.push_back(hidden_summary(std::move(tag), unit, "", "What its steps declare",
+                                         static_cast<int64_t>(amount)));
+    }
+  }
+}
+
 /// A workload that dropped out fails the state, and takes its times with it.
 void conclude(exec_context& exec) {
   state_result& outcome = exec.outcome;
@@ -166,6 +185,7 @@ void conclude(exec_context& exec) {
   }
   if (exec.workloads.front().failure.empty()) {
     summarise_candidates(exec);
+    std::for_each(exec.workloads.begin() + 1, exec.workloads.end(), summarise_declared_work);
   }
   exec.inputs.has_new_work = false;
   ++exec.inputs.execs;

@@ -38,6 +38,14 @@ void take_turns(state& s, launcher a, launcher b) {
 
 using turns = program_test;
 
+TEST_F(turns, record_what_the_steps_of_a_candidate_declare) {
+  const auto steps = nvbench::sequence{}.measure("sort", kernels::sort).with_counts(250, 0);
+  const measured_state both = measure([&](state& s) {
+    s.exec(nvbench::comparison{}.baseline("a", kernels::sort).candidate("b", steps));
+  });
+  EXPECT_EQ(both.number("nv/candidate/b/elements"), 250);
+}
+
 TEST_F(turns, are_balanced_and_each_sampler_counts_its_own_launches) {
   gpu.kernel("find").takes(16us);
   std::string order;

@@ -221,6 +221,14 @@ class State(Struct, frozen=True):
         """What a call costs the user, by which winners are chosen: the mean where stalls recur."""
         return self.estimate(metric, "mean" if self.stalls_recur(metric) else None)
 
+    def launch_seconds(self, metric: str) -> float | None:
+        """The host's, in the same `exec` and implementation. The quickest is least disturbed."""
+        parts = parse_metric(metric)
+        own = LAUNCH + metric.removeprefix(parts.prefix) if parts and parts.phase is None else ""
+        if not (time := self.times.get(own)):
+            return None
+        return time.mean if self.stalls_recur(own) else time.min
+
     def _relative_error(self, metric: str, kind: EstimateKind) -> float | None:
         time = self.times[metric]
         is_total = time.typical is None and metric_kind(metric) in ("batch", "sustained")

@@ -32,7 +32,7 @@ _GROUP = "nv/(cold|batch|trace|cpu_only|sustained|launch|phase/.*)"
 _BOOKKEEPING = re.compile(
     rf"{_GROUP}/(time/(gpu|cpu|span|busy)/[a-z0-9/]+|sample_size|walltime)"
     "|nv/cupti/(sample_size|walltime)|nv/speedup/typical/.*"
-    "|nv/candidate/.*/(speedup/typical/(low|high)|time/typical(/low|/high)?)",
+    "|nv/candidate/.*/(speedup/typical/(low|high)|time/typical(/low|/high)?|elements|bytes)",
     re.DOTALL,
 )
 _CANDIDATE_SPEEDUP = re.compile("nv/candidate/(.*)/speedup/typical", re.DOTALL)
@@ -119,6 +119,13 @@ def load(state: State) -> Load:
     if summaries.load is None:
         summaries.load = _load(state)
     return summaries.load
+
+
+def load_of(state: State, metric: str) -> Load:
+    """The state's, unless this is the time of a candidate whose steps declare their own."""
+    name = parts.candidate if (parts := parse_metric(metric)) else ""
+    own = (_number(state, f"nv/candidate/{name}/{unit}") for unit in ("elements", "bytes"))
+    return Load(*amounts) if name and any(amounts := list(own)) else load(state)
 
 
 def declares_work(state: State) -> bool:

@@ -6,6 +6,9 @@ from typing import NamedTuple, Protocol
 
 LEAST_STALL_SHARE = 0.1
 """What slow calls must add to the mean before the executable warns that they recur."""
+_DEARER_LAUNCH = (2.0, 10e-6), (1.3, 100e-6)
+"""A launch is charged for from one of these factors, with its seconds, above the cheapest. A busy
+host, as while variants are built, can nearly double a short launch."""
 _ERRORS_FOR_95_PERCENT = 1.96
 
 
@@ -32,6 +35,13 @@ class Ratio(NamedTuple):
         """Whether chance could explain the gap, if one side was picked as the best of `among`."""
         critical = NormalDist().inv_cdf(1 - 0.025 / max(among - 1, 1))
         return abs(math.log(self.value)) <= critical * self.error
+
+
+def with_launch(seconds: float, launch: float, cheapest: float) -> float:
+    """A time on the GPU, or its launch's extra cost if the GPU would have to wait for the host."""
+    extra = launch - cheapest
+    is_dearer = any(extra > max((factor - 1) * cheapest, least) for factor, least in _DEARER_LAUNCH)
+    return max(seconds, extra) if is_dearer else seconds
 
 
 def ratio(a: Measured, b: Measured, least_error: float = 0) -> Ratio:

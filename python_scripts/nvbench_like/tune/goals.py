@@ -40,8 +40,9 @@ class GoalChooser:
         self._evaluations: list[Evaluation] = []
         self._compared: dict[str, dict[str, _Readings]] = defaultdict(dict)
         """By benchmark, and then by implementation."""
-        self._defaults_work: dict[Key, Work] = {}
-        self._others_work: dict[Key, list[Work]] = defaultdict(list)
+        self._defaults_work: dict[tuple[Key, str], Work] = {}
+        self._others_work: dict[tuple[Key, str], list[Work]] = defaultdict(list)
+        """Both by workload and implementation."""
         self._launches: dict[Key, dict[str, float]] = defaultdict(dict)
         """The cheapest, by workload and then by implementation."""
         self._void_phases: dict[Key, dict[str, frozenset[str]]] = defaultdict(dict)
@@ -58,11 +59,11 @@ class GoalChooser:
                     self.add(each)
         self._evaluations.append(evaluation)
         for reading in self._everything.own(evaluation.readings):
-            if reading.work and evaluation.configuration == self._default:
-                self._defaults_work[key(reading.workload)] = reading.work
-            elif reading.work:
-                self._others_work[key(reading.workload)].append(reading.work)
             name = reading.implementation
+            if reading.work and evaluation.configuration == self._default:
+                self._defaults_work[key(reading.workload), name] = reading.work
+            elif reading.work:
+                self._others_work[key(reading.workload), name].append(reading.work)
             if reading.seconds:
                 void, own = self._void_phases[key(reading.workload)], frozenset(reading.void_phases)
                 void[name] = own & void.get(name, own)
@@ -97,7 +98,8 @@ class GoalChooser:
     def _usual(self, workload: Settings) -> Usual:
         launches, void = self._launches[key(workload)], self._void_phases[key(workload)]
         tuned = self._narrowed.implementations.get(str(workload.get("benchmark", "")), "")
-        work, others = self._defaults_work.get(key(workload)), self._others_work[key(workload)]
+        own = key(workload), tuned if tuned in void else ""
+        work, others = self._defaults_work.get(own), self._others_work[own]
         return Usual(
             work=work or (median_high(others) if others else None),
             launch=launches.get(tuned, launches.get("")),
@@ -114,6 +116,8 @@ def _tuned_implementation(readings: Mapping[str, _Readings], baseline: str) -> s
     spreads = {name: fmean(map(np.std, own)) for name, own in logs.items()}
     noticeable = max(spreads.values()) / 2
     moved = [name for name in logs if spreads[name] >= min(noticeable, _noise(readings[name]))]
+    if moved == [baseline]:  # It is seldom the subject, so a candidate needs less proof.
+        moved += (n for n in logs if n != baseline and spreads[n] >= _noise(readings[n], 0.25))
     # Two that move a little, and in step, show the machine's drift.
     slight = [name for name in moved if spreads[name] < noticeable]
     for pair in combinations(slight, 2):
@@ -129,9 +133,9 @@ def _are_in_step(one: Sequence[Floats], other: Sequence[Floats]) -> bool:
     return apart < fmean(map(np.std, one)) / 2
 
 
-def _noise(readings: _Readings) -> float:
+def _noise(readings: _Readings, share: float = 1) -> float:
     return fmean(
-        3 * (r.error or 0) + (_STILL_ON_THE_HOST if r.fastest else _STILL_ON_A_GPU)
+        3 * (r.error or 0) + (_STILL_ON_THE_HOST if r.fastest else share * _STILL_ON_A_GPU)
         for own in readings.values()
         for r in own
     )

@@ -8,11 +8,10 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from nvbench_like.stats.ratios import with_launch
+
 _SAME_WORK = 0.99
 """A configuration that declares this share of the usual work, or more, counts as doing it all."""
-_DEARER_LAUNCH = (2.0, 10e-6), (1.3, 100e-6)
-"""A launch is charged for from one of these factors, with its seconds, above the cheapest. A busy
-host, as while variants are built, can nearly double a short launch."""
 
 Setting = bool | int | float | str
 Settings = Mapping[str, Setting]
@@ -116,9 +115,7 @@ class Reading(Struct, frozen=True, omit_defaults=True):
         """With its launch's extra cost as the time, if the GPU would have to wait for the host."""
         if not (self.seconds and self.launch and cheapest):
             return self
-        extra = self.launch - cheapest
-        is_dearer = any(extra > max((f - 1) * cheapest, least) for f, least in _DEARER_LAUNCH)
-        return replace(self, seconds=extra) if is_dearer and extra > self.seconds else self
+        return replace(self, seconds=with_launch(self.seconds, self.launch, cheapest))
 
 
 class Usual(NamedTuple):

@@ -6,7 +6,7 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from nvbench_like.results import LAUNCH, State, tags
+from nvbench_like.results import State, tags
 from nvbench_like.results.metrics import parse_metric
 from nvbench_like.stats.ratios import LEAST_STALL_SHARE
 from nvbench_like.tune.model import BYTES, Reading, Setting, Settings, Work
@@ -30,11 +30,12 @@ def readings_of(
         status = "failed" if state.status == "ok" else state.status
         reason = state.reason or "it has no time"
         return [Reading(workload, status, reason=reason, is_too_quick=bool(state.quicker_than))]
-    shared = Reading(workload, "ok", weight=_weight(declared, workload), work=_work(state))
+    shared = Reading(workload, "ok", weight=_weight(declared, workload))
     readings: list[Reading] = []
     for metric, number, implementation in _main_times(state):
         own = {**workload, "exec": number} if number > 1 else workload
         reading = replace(shared, workload=own, implementation=implementation)
+        reading = replace(reading, work=_work(state, metric))
         readings.append(_timed(reading, state, metric))
     if len(readings) > 1 and not any(each.implementation for each in readings):
         void = next((each for each in readings if not each.seconds), None)
@@ -97,25 +98,16 @@ def _timed(reading: Reading, state: State, metric: str) -> Reading:
         seconds=estimate.value,
         error=estimate.error,
         fastest=time.min if state.device is None and not stalls else None,
-        launch=_launch_seconds(state, metric),
+        launch=state.launch_seconds(metric),
         stalls=stalls,
         whole_device=bool(time.whole_device),
         void_phases=state.void_phases(metric),
     )
 
 
-def _launch_seconds(state: State, metric: str) -> float | None:
-    """Of the same `exec` and implementation. The quickest call is the least disturbed."""
-    parts = parse_metric(metric)
-    own = LAUNCH + metric.removeprefix(parts.prefix) if parts else ""
-    if not (time := state.times.get(own)):
-        return None
-    return time.mean if state.stalls_recur(own) else time.min
-
-
-def _work(state: State) -> Work | None:
+def _work(state: State, metric: str) -> Work | None:
     """Bytes come last, because a better tile may move fewer of them for the same result."""
-    load, counters = tags.load(state), tags.declared_counters(state)
+    load, counters = tags.load_of(state, metric), tags.declared_counters(state)
     flop = {name: n for name, n in counters.items() if name.lower() in ("flop", "flops")}
     amounts = {"elements": load.elements, **flop, **counters, BYTES: load.bytes}
     # Rounded, since an amount that is worked out from a rate and a time is not exact.

@@ -1,8 +1,12 @@
 """What the runs of one state show, besides how its values moved."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from nvbench_like.results import State, metric_label
+from msgspec.structs import replace
+
+from nvbench_like.results import Estimate, State, metric_label
+from nvbench_like.stats import ratio
 from nvbench_like.stats.constants import HISTORY_RUNS, SURE_RISE
 from nvbench_like.verdict import attempts
 from nvbench_like.verdict.collecting import MEDIAN, has_median, is_launch_cost, is_wanted
@@ -21,6 +25,7 @@ def failure(before: Sequence[State], after: Sequence[State]) -> Iterator[Observa
     # A history does not keep their number, nor a reason.
     most = [max((s.failed_repetitions for s in side), default=0) for side in (before, after)]
     has_more = most[1] > most[0] > 0 and any(state.reason for state in before)
+    has_more |= bool(_kept_times(before[-1:]).keys() - _kept_times(after).keys())
     is_new = has_more or attempts.is_new_failure(old, new)
     note = Note.of(
         "failure",
@@ -30,6 +35,32 @@ def failure(before: Sequence[State], after: Sequence[State]) -> Iterator[Observa
         is_new=is_new,
     )
     yield Observation("failed", "new_failure" if is_new else "old_failure", note)
+    if not is_new:
+        yield from _rises_beside_a_failure(before, after)
+
+
+def _kept_times(states: Sequence[State]) -> dict[str, list[Estimate]]:
+    """A comparison in which one implementation fails keeps the times of the others."""
+    kept = defaultdict(list)
+    for state in (replace(each, status="ok") for each in states if each.has_failed):
+        for metric, time in state.times.items():
+            if time.candidate and not is_launch_cost(metric) and (own := state.paid(metric)):
+                kept[metric].append(own)
+    return kept
+
+
+def _rises_beside_a_failure(
+    before: Sequence[State], after: Sequence[State]
+) -> Iterator[Observation]:
+    old, new = _kept_times(before), _kept_times(after)
+    for metric in (metric for metric in old if metric in new):
+        slowest = max(old[metric], key=lambda each: each.value)
+        least = ratio(min(new[metric], key=lambda each: each.value), slowest)
+        if least.low > 1 + SURE_RISE:
+            rise, high = least.value - 1, least.high - 1
+            change = Change(metric, "suspect", "typical", change=rise, high=high)
+            note = Note.of("slower_beside_failure", label=change.label, rise=rise)
+            yield Observation("suspect", "sure_large_rise", note, change)
 
 
 def void_time_findings(

@@ -53,7 +53,9 @@ class Waivers:
         accepts = [each for each in accepts if not _is_in_baseline(each, match)]
         if not accepts or any(each.verdict in ("failed", "missing") for each in seen):
             return seen, []
-        accept = max(accepts, key=lambda each: each.limit)
+        # Among the flags, or the lines of one commit, the narrowest pattern is the exception.
+        accepts.sort(key=lambda each: (-len(self._named[each.pattern]), each.limit))
+        accept = max({each.commit: each for each in accepts}.values(), key=lambda each: each.limit)
         seen = [_accepted(each, accept.limit) for each in seen]
         return seen, list(_accept_notes(seen, accept))
 

@@ -149,6 +149,7 @@ _WORDS: dict[str, str | Callable[..., str]] = {
     "rule": advice_of_rule,
     "fate": _fate,
     "failure": _failure,
+    "slower_beside_failure": "its {label} time rose by {rise:.0%}",
     "newly_void": "the candidate's {label} time misses its work ({warning})",
     "time_gone": lambda labels: f"no longer measured: {', '.join(labels)}",
     "lacks_counter": lambda tags: f"the candidate lacks {', '.join(tags)}",

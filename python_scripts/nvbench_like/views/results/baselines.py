@@ -11,7 +11,7 @@ from nvbench_like.errors import InputError
 from nvbench_like.render import format_value
 from nvbench_like.results import Estimate, Run, State, StateWarning, metric_label, tags
 from nvbench_like.results.metrics import parse_metric
-from nvbench_like.stats.ratios import LEAST_STALL_SHARE, ratio
+from nvbench_like.stats.ratios import LEAST_STALL_SHARE, ratio, with_launch
 from nvbench_like.stats.stalls import has_lone_slow_call
 from nvbench_like.views.results.dimensions import Dimension
 from nvbench_like.views.results.figures import Figure, finite, speedup_figure
@@ -104,6 +104,8 @@ def _speedups(base: GroupEntry, entry: GroupEntry) -> Iterator[tuple[str, Figure
 def _speedup(base: GroupEntry, entry: GroupEntry, metric: str) -> Figure | None:
     """None unless both have a time that may be used. A mean is only set against a mean."""
     states = base.state, entry.state
+    if base.shown.run is not entry.shown.run and are_other_implementations(*states, metric):
+        return None
     old, new = (state.estimate(metric) for state in states)
     counts_stalls = any(state.stalls_recur(metric) for state in states)
     if old and new and old.kind != new.kind:
@@ -118,7 +120,8 @@ def _speedup(base: GroupEntry, entry: GroupEntry, metric: str) -> Figure | None:
     value, low, high, _ = ratio(old, new, least)
     if not finite(value):
         return None
-    warnings = _less_work(base.state, entry.state) if value > 1 else []
+    warnings = _less_work(*states, metric) if value > 1 else []
+    warnings += _hidden_costs(*states, metric, old.value, new.value) if value > 1 else []
     if counts_stalls:
         message = (
             f"The speed-up counts the stalls: on average a call takes {format_value(new.value)}, "
@@ -126,6 +129,26 @@ def _speedup(base: GroupEntry, entry: GroupEntry, metric: str) -> Figure | None:
         )
         warnings.append(StateWarning("stalls_counted", metric, message))
     return speedup_figure(value, finite(low), finite(high))._replace(warnings=warnings)
+
+
+def are_other_implementations(first: State, second: State, metric: str) -> bool:
+    """The metric of a comparison's baseline does not say which implementation that is."""
+    names = {state.times[metric].candidate for state in (first, second) if metric in state.times}
+    return len(names - {""}) > 1
+
+
+def _hidden_costs(
+    base: State, state: State, metric: str, old: float, new: float
+) -> list[StateWarning]:
+    """What takes back a gain from `old` to `new` seconds, as `best` would count it."""
+    launch, usual = state.launch_seconds(metric), base.launch_seconds(metric) or old
+    if launch and with_launch(new, launch, usual) > old:
+        message = f"Its launch takes the host {format_value(launch)}, so the GPU would wait for it."
+        return [StateWarning("hidden_cost", metric, message)]
+    later = [m for m in state.times if m not in base.times and m.startswith(f"{metric}#")]
+    if new + sum(each.value for m in later if "@" not in m and (each := state.paid(m))) > old:
+        return [StateWarning("hidden_cost", metric, "Its further execs take back the gain.")]
+    return []
 
 
 def _paid_beside_stalls(state: State, metric: str) -> Estimate | None:
@@ -144,9 +167,9 @@ def _paid_beside_stalls(state: State, metric: str) -> Estimate | None:
     return structs.replace(mean, value=min(mean.value, (1 + LEAST_STALL_SHARE) * paid.value))
 
 
-def _less_work(base: State, state: State) -> list[StateWarning]:
+def _less_work(base: State, state: State, metric: str) -> list[StateWarning]:
     """Bytes do not count, because a better implementation may move fewer for the same result."""
-    usual, own = tags.load(base).elements, tags.load(state).elements or 0
+    usual, own = tags.load_of(base, metric).elements, tags.load_of(state, metric).elements or 0
     if not (usual and own < _SAME_WORK * usual):
         return []
     message = f"It declares {own / usual:.0%} of the baseline's elements, so it does less work."

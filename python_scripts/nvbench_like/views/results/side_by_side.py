@@ -17,7 +17,7 @@ from nvbench_like.render import (
     format_speedup,
 )
 from nvbench_like.results import metric_kind, metric_label, metric_prefix, parse_metric, tags
-from nvbench_like.views.results.baselines import compared_times
+from nvbench_like.views.results.baselines import are_other_implementations, compared_times
 from nvbench_like.views.results.columns import FilledColumn, key_column, roofline_cell
 from nvbench_like.views.results.figures import Figure
 from nvbench_like.views.results.groups import BenchmarkGroup
@@ -39,6 +39,11 @@ class _Entrant(NamedTuple):
         if not (self.speedup and (value := self.speedup.value)):
             return None
         return self.speedup.low or value, self.speedup.high or value
+
+    @property
+    def may_win(self) -> bool:
+        warnings = self.speedup.warnings if self.speedup else ()
+        return not any(each.kind in ("less_work", "hidden_cost") for each in warnings)
 
 
 _Race = Mapping[str, _Entrant]
@@ -85,6 +90,12 @@ def _by_axis(group: BenchmarkGroup) -> list[_Race]:
         for metric in compared_times(entry.state):
             tag = tags.speedup_tag(entry.state, metric) if metric else tags.SPEEDUP
             entrant = _Entrant(index, figures.get(metric), figures.get(tag), metric)
+            # In another file, the baseline of a comparison may be another implementation.
+            others = (group.entries[each.entry].state for each in races.get(tag, {}).values())
+            if group.dimensions[position].is_file and any(
+                are_other_implementations(other, entry.state, metric) for other in others
+            ):
+                tag += entry.state.times[metric].candidate
             races.setdefault(tag, {})[label] = entrant
     return [race for races in places.values() for race in races.values()]
 
@@ -142,7 +153,7 @@ def _cell(
 
 def _is_fastest(race: _Race, name: str, baseline: str) -> bool:
     """By more than the intervals allow for."""
-    bounds = {key: own for key, each in race.items() if (own := each.bounds)}
+    bounds = {key: own for key, each in race.items() if (own := each.bounds) and each.may_win}
     if bounds and baseline in race:
         bounds[baseline] = 1, 1
     rivals = [high for key, (_, high) in bounds.items() if key != name]

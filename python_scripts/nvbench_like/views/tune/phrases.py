@@ -141,7 +141,7 @@ def scoring_notes(
             usual = by_workload.get(key(reading.workload), Usual())
             if reading.stalls:
                 stalling.append(configuration)
-            if reading.for_launch(usual.launch) is not reading:
+            if reading.for_launch(usual.launch) != reading:
                 waiting.append(configuration)
             if reading.work and reading.for_work(usual.work) is not reading:
                 doing_less[reading.work.unit].append(configuration)

@@ -1,0 +1,71 @@
+"""The implementations of a comparison are told apart by name, in every answer."""
+
+import json
+
+import pytest
+
+from builders import COLD, benchmark, document, state, summary, timed, write
+
+
+def compared(times, status="ok", **axes):
+    """The first is the baseline, whose metric has no name."""
+    entries = [
+        timed(COLD + f"@{name}" * bool(place), seconds, 1e-4) | {"candidate": name}
+        for place, (name, seconds) in enumerate(times.items())
+    ]
+    return state(axes=axes, status=status) | {"times": entries}
+
+
+def file(path, *states):
+    return write(path, document(benchmark("b", list(states))))
+
+
+@pytest.mark.parametrize(("after", "code"), [({"mine": 1e-3}, 0), ({"mine": 2e-3}, 3), ({}, 1)])
+def test_one_that_fails_on_both_sides_hides_no_other(cli, tmp_path, after, code):
+    old, new = (
+        file(tmp_path / name, state(axes={"N": 1}), compared({"lib": 1e-3} | own, "failed", N=2))
+        for name, own in [("old.json", {"mine": 1e-3}), ("new.json", after)]
+    )
+    assert cli("compare", old, new).code == code
+
+
+def test_another_baseline_is_no_gain(cli, tmp_path):
+    old = file(tmp_path / "old.json", compared({"torch": 1e-4, "mine": 5e-5}))
+    new = file(tmp_path / "new.json", compared({"cublas": 4e-5, "mine": 8e-5}))
+    out = cli("show", old, new, "--baseline", old).out
+    assert "1.60x slower" in out and "faster" not in out and "cold cublas" in out
+
+
+def winner(cli, tmp_path, states):
+    cli("best", file(tmp_path / "r.json", *states), "--over", "T", "--json", tmp_path / "b.json")
+    [found] = json.loads((tmp_path / "b.json").read_text())["benchmarks"]
+    return found["overall"]["configuration"]["T"]
+
+
+def test_a_candidate_that_moves_a_little_is_scored_before_the_baseline(cli, tmp_path):
+    states = [compared({"naive": 1e-3 / n, "mine": 1e-4 + n * 3e-6}, T=n) for n in range(1, 5)]
+    assert winner(cli, tmp_path, states) == 1
+
+
+def test_a_candidate_is_held_to_the_work_that_its_steps_declare(cli, tmp_path):
+    states = [
+        compared({"lib": 1e-4, "mine": seconds}, T=n)
+        | {"summaries": [summary("nv/candidate/mine/elements", count)]}
+        for n, seconds, count in [(1, 1e-4, 1000), (2, 8e-5, 1000), (3, 5e-5, 250)]
+    ]
+    assert winner(cli, tmp_path, states) == 2
+
+
+@pytest.mark.parametrize("cost", ["nv/launch/time/cpu", f"{COLD}#2"])
+def test_a_gain_that_another_cost_takes_back_has_no_star(cli, tmp_path, cost):
+    times = [timed(COLD, 5e-5, 1e-4), timed(cost, 6e-4, 1e-4) | {"min": 6e-4}]
+    states = state(1e-4, {"T": 1}), state(axes={"T": 2}) | {"times": times}
+    out = cli("show", file(tmp_path / "r.json", *states), "--baseline", "T=1").out
+    assert "2.00x faster" in out and "faster *" not in out and "warning" in out
+
+
+def test_the_narrower_of_two_flags_limits_a_waiver(cli, tmp_path):
+    old = file(tmp_path / "old.json", *(state(1e-3, {"N": n}) for n in (1, 2)))
+    new = file(tmp_path / "new.json", *(state(2e-3, {"N": n}) for n in (1, 2)))
+    wide = "compare", old, new, "--accept", "b<=200%"
+    assert (cli(*wide).code, cli(*wide, "--accept", "b:N=1<=5%").code) == (0, 1)
