@@ -226,9 +226,9 @@ def test_speedups_on_the_gpu_are_printed_and_saved(python, validate):
         """
     finished = python.check(source, FAKE_CUDA_NOISE="0.005")
     lines = finished.out.splitlines()
-    assert re.fullmatch(r"<b> is [\d.]+x faster than cub", lines[0])
-    assert re.fullmatch(r"slow is [\d.]+x slower than cub", lines[1])
-    assert "bad lost: ZeroDivisionError" in lines[2] and "not checked" in finished.out
+    assert re.fullmatch(r"<b> is [\d.]+x faster than cub", lines[1])
+    assert re.fullmatch(r"slow is [\d.]+x slower than cub", lines[2])
+    assert "bad lost: ZeroDivisionError" in lines[0] and "not checked" in finished.out
     assert max(map(len, lines)) <= 80
     validate(finished.document)
     assert finished.statuses == ["failed"]
@@ -266,3 +266,18 @@ def test_gpu_check_passes_the_host_example_and_fails_a_script_that_compares_noth
     check_comparison(session, python.script)
     assert (session.passed, session.failed) == (1, 1), session.lines
     assert session.lines[0].startswith("- PASS numpy_compare") and "norm" in session.lines[0]
+
+
+def test_a_launcher_that_stalls_in_every_third_call_is_slower_in_a_loop(python):
+    source = """
+        import itertools, time
+        calls = itertools.count()
+
+        def stalling(launch):
+            sleep(5e-5)(launch)
+            if next(calls) % 3 == 0:
+                time.sleep(0.005)
+
+        print(bench.compare(sleep(1e-4), {"a": stalling}))
+        """
+    assert "But a is slower than baseline in a loop" in python.check(source).out

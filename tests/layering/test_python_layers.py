@@ -12,7 +12,7 @@ from nvbench_like.views.comparison import notes
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = ROOT / "python_scripts" / "nvbench_like"
-HELPERS = {"errors", "files", "folders", "limits", "masking", "words"}
+HELPERS = {"launch_stalls", "errors", "files", "folders", "limits", "masking", "words"}
 MOST_IMPORTS_IN_FUNCTIONS = 10
 
 PHRASE = re.compile(r"[A-Za-z]{2,} [a-z]{2,}")

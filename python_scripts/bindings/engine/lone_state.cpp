@@ -71,6 +71,9 @@ void bind_lone_state(nb::module_& module) {
       .def_prop_ro("is_launch_cost",
                    [](const timing& self) { return self.key.kind == time_kind::launch; })
       .def_ro("metric", &timing::metric)
+      .def_ro("mean", &timing::mean)
+      .def_ro("noise", &timing::noise)
+      .def_ro("count", &timing::count)
       .def_prop_ro("phase", [](const timing& self) { return self.key.phase; })
       .def_prop_ro("candidate", [](const timing& self) { return self.key.candidate; })
       .def_prop_ro("speedup",

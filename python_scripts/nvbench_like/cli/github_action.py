@@ -40,6 +40,9 @@ class _Outcome(NamedTuple):
     """Markdown."""
 
 
+_UP_TO_A_COMMENT = re.compile(r"""^((?:[^'"]|'[^']*'|"[^"]*")*?)(?<!\S)#.*""")
+
+
 def main() -> int:
     reports = Path(tempfile.mkdtemp(prefix="nvbench-like-", dir=os.environ.get("RUNNER_TEMP")))
     outcomes: list[_Outcome] = []
@@ -131,7 +134,8 @@ def _given(name: str) -> str:
 def _commands(name: str) -> list[list[str]]:
     """The words of each line of an input. A backslash continues a line, and # starts a comment."""
     lines = [line.strip() for line in re.sub(r"\\\r?\n", " ", _given(name)).splitlines()]
-    return [split_command(line) for line in lines if line and not line.startswith("#")]
+    kept = (_UP_TO_A_COMMENT.sub(r"\1", line).strip() for line in lines)
+    return [split_command(line) for line in kept if line]
 
 
 def _append(variable: str, text: str) -> None:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from nvbench_like.launch_stalls import launch_stalls
 from nvbench_like.results.metrics import BATCH, COLD, LAUNCH, SUSTAINED, metric_kind, parse_metric
 from nvbench_like.results.record import Gpu, RecordDifference, RunRecord
 
@@ -20,8 +21,6 @@ EstimateKind = Literal["typical", "mean", "median"]
 
 _INTERVAL_WIDTH = 6.5
 """The width of a stored interval, in standard errors."""
-_STALLING_LAUNCH, _FEWEST_STALLS = 4, 3
-"""A launch stalls if so many slow calls raise its mean so many times. A busy host does less."""
 _INDEPENDENT_SAMPLES = 100
 """Samples are correlated, so more than this many do not make a mean any surer."""
 _MEDIAN_ERROR = math.sqrt(math.pi / 2)
@@ -207,13 +206,9 @@ class State(Struct, frozen=True):
 
     def stalls_recur(self, metric: str) -> bool:
         """Whether slow calls keep coming back, and are not the host's doing."""
-        if metric.startswith(LAUNCH):  # No warning is raised for it, so its figures tell.
-            time = self.times.get(metric)
-            if not (time and time.mean and time.typical and time.noise and time.count):
-                return False
-            # If k equal samples hold the mean's excess, that excess is √k standard errors.
-            slow_calls = time.count * ((1 - time.typical / time.mean) / time.noise) ** 2
-            return time.mean > _STALLING_LAUNCH * time.typical and slow_calls >= _FEWEST_STALLS
+        if metric.startswith(LAUNCH):
+            time = self.times.get(metric, Time())
+            return launch_stalls(time.mean, time.typical, time.noise, time.count)
         warned = (each.metric or self.headline for each in self.warnings if each.kind == "stalls")
         return metric in warned
 

@@ -116,8 +116,10 @@ def _tuned_implementation(readings: Mapping[str, _Readings], baseline: str) -> s
     spreads = {name: fmean(map(np.std, own)) for name, own in logs.items()}
     noticeable = max(spreads.values()) / 2
     moved = [name for name in logs if spreads[name] >= min(noticeable, _noise(readings[name]))]
-    if moved == [baseline]:  # It is seldom the subject, so a candidate needs less proof.
-        moved += (n for n in logs if n != baseline and spreads[n] >= _noise(readings[n], 0.25))
+    if moved == [baseline]:  # A candidate that always beats it needs less proof.
+        quickest = fmean(map(min, logs[baseline]))
+        ahead = (name for name in logs if fmean(map(max, logs[name])) < quickest)
+        moved += (name for name in ahead if spreads[name] >= _noise(readings[name], 0.25))
     # Two that move a little, and in step, show the machine's drift.
     slight = [name for name in moved if spreads[name] < noticeable]
     for pair in combinations(slight, 2):

@@ -135,7 +135,7 @@ class Usual(NamedTuple):
         if phases := set(reading.void_phases) - self.void_phases:
             return f"its phase {min(phases)!r} launches nothing"
         if self.work and not (reading.work and reading.work.unit == self.work.unit):
-            return f"it declares no {self.work.unit}, as the others do"
+            return f"it declares no {self.work.unit}, though the others do"
         return ""
 
     def charged(self, reading: Reading) -> Reading:

@@ -1,6 +1,7 @@
 """From the states of a result to readings."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import reduce
 
@@ -20,7 +21,7 @@ AxisValues = Mapping[str, Sequence[Setting]]
 def readings_of(
     state: State, declared: AxisValues, searched: Collection[str], labels: Settings
 ) -> list[Reading]:
-    """One for the whole state; if it compares implementations, one for each in each `exec`.
+    """One for the whole state; if it compares implementations, one for each.
 
     `declared` has the values that the benchmark gives its axes. `labels` are what else tells
     workloads apart, such as the device.
@@ -31,15 +32,18 @@ def readings_of(
         reason = state.reason or "it has no time"
         return [Reading(workload, status, reason=reason, is_too_quick=bool(state.quicker_than))]
     shared = Reading(workload, "ok", weight=_weight(declared, workload))
-    readings: list[Reading] = []
-    for metric, number, implementation in _main_times(state):
-        own = {**workload, "exec": number} if number > 1 else workload
-        reading = replace(shared, workload=own, implementation=implementation)
-        reading = replace(reading, work=_work(state, metric))
-        readings.append(_timed(reading, state, metric))
-    if len(readings) > 1 and not any(each.implementation for each in readings):
-        void = next((each for each in readings if not each.seconds), None)
-        return [replace(void, workload=workload) if void else reduce(_sum, readings)]
+    execs: defaultdict[int, dict[str, Reading]] = defaultdict(dict)
+    for metric, number, name in _main_times(state):
+        execs[number][name] = _timed(replace(shared, work=_work(state, metric)), state, metric)
+    readings = []
+    fullest = max(execs.values(), key=len)
+    for place, name in enumerate(fullest):
+        # Another comparison may have other names, and a plain `exec` counts for all.
+        parts = [
+            own.get(name) or [*own.values()][min(place, len(own) - 1)] for own in execs.values()
+        ]
+        void = next((each for each in parts if not each.seconds), None)
+        readings.append(replace(void or reduce(_sum, parts), implementation=name))
     return readings
 
 

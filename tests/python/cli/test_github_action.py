@@ -189,7 +189,8 @@ def test_a_merge_group_fails_for_a_slowdown_in_a_submodule(action, project, tmp_
     Project(workspace.root / "third party").git("config", *rewrite)
     if os.geteuid() == 0:  # As in a container.
         subprocess.run(["chown", "-R", "1234", workspace.root], check=True)
-    lines = "# A comment\r\nenv A=1 build/bench \\\r\n  -b copy\r\n\r\nenv -u A B=1 build/new\r\n"
+    lines = "# A comment\r\nenv A=1 build/bench \\\r\n  -b copy\r\n\r\n"
+    lines += "env -u A B='1 #' build/new # its comment\r\n"
     job = action(workspace, "merge_group", {"merge_group": {"base_sha": base}}, benchmarks=lines)
     assert (job.code, job.outputs["result"]) == (1, "fail"), job.log
     assert sorted(job.verdicts) == ["new"] * 3 + ["same", "same", "slower"]

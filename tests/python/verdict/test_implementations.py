@@ -69,3 +69,31 @@ def test_the_narrower_of_two_flags_limits_a_waiver(cli, tmp_path):
     new = file(tmp_path / "new.json", *(state(2e-3, {"N": n}) for n in (1, 2)))
     wide = "compare", old, new, "--accept", "b<=200%"
     assert (cli(*wide).code, cli(*wide, "--accept", "b:N=1<=5%").code) == (0, 1)
+
+
+def test_the_comparisons_of_one_state_add_up(cli, tmp_path):
+    def both(number, first, second):
+        later = compared({"lib": 1e-3, "mine": second})["times"]
+        for time in later:
+            time.update(metric=time["metric"].replace(COLD, f"{COLD}#2"), exec=1)
+        own = compared({"lib": 1e-3, "mine": first}, T=number)
+        return own | {"times": own["times"] + later}
+
+    states = [both(1, 1e-3, 3e-5), both(2, 1.5e-3, 1e-5), both(3, 7e-4, 3e-5)]
+    assert winner(cli, tmp_path, states) == 3
+
+
+def test_a_tuned_baseline_is_scored_though_the_reference_drifts(cli, tmp_path):
+    times = enumerate([100, 90, 120, 50, 80, 110], 1)
+    states = [compared({"mine": us * 1e-6, "lib": 6e-5 * (1 + n / 100)}, T=n) for n, us in times]
+    assert winner(cli, tmp_path, states) == 4
+
+
+@pytest.mark.parametrize("launch", [5e-6, 2e-4])
+def test_a_candidate_with_a_dear_launch_has_no_star(cli, tmp_path, launch):
+    own = compared({"lib": 9e-5, "mine": 5e-5})
+    for name, seconds in ("", 5e-6), ("@mine", launch):
+        own["times"].append(timed(f"nv/launch/time/cpu{name}", seconds, 1e-4) | {"min": seconds})
+    own["summaries"].append(summary("nv/candidate/mine/speedup/typical", 1.8, hint="ratio"))
+    out = cli("show", file(tmp_path / "r.json", own)).out
+    assert ("faster *" in out) == (launch < 1e-4) == ("would wait" not in out)

@@ -68,7 +68,11 @@ def _against(
     group: BenchmarkGroup, baseline: Baseline | None, keeps_recorded: bool
 ) -> BenchmarkGroup:
     if baseline is None:
-        return group
+        entries = [
+            replace(each, speedups=own) if (own := dict(_of_candidates(each))) else each
+            for each in group.entries
+        ]
+        return replace(group, entries=entries)
     labels = group.dimensions[baseline.position].labels
     keys = [group.place_without(baseline.position, index) for index in range(len(labels))]
     rows = list(zip(keys, labels, group.entries, strict=True))
@@ -83,6 +87,20 @@ def _against(
         named = {tag: figure._replace(name_ending=ending) for tag, figure in figures.items()}
         entries.append(replace(entry, speedups=named, has_baseline=True))
     return replace(group, entries=entries, baseline=baseline)
+
+
+def _of_candidates(entry: GroupEntry) -> Iterator[tuple[str, Figure]]:
+    """The recorded speed-ups of a comparison that a dear launch takes back."""
+    state, metric = entry.state, entry.state.headline or ""
+    for tag, figure in entry.shown_figures.items() if any("@" in m for m in state.times) else ():
+        if not (name := tags.candidate_of(tag)):
+            continue
+        own = f"{metric}@{name}"
+        old, new = state.paid(metric), state.paid(own)
+        if old and new and new.value < old.value:
+            launches = state.launch_seconds(metric), state.launch_seconds(own)
+            if warnings := _dear_launch(own, old.value, new.value, *launches):
+                yield tag, figure._replace(warnings=warnings)
 
 
 def compared_times(state: State) -> list[str]:
@@ -141,14 +159,22 @@ def _hidden_costs(
     base: State, state: State, metric: str, old: float, new: float
 ) -> list[StateWarning]:
     """What takes back a gain from `old` to `new` seconds, as `best` would count it."""
-    launch, usual = state.launch_seconds(metric), base.launch_seconds(metric) or old
-    if launch and with_launch(new, launch, usual) > old:
-        message = f"Its launch takes the host {format_value(launch)}, so the GPU would wait for it."
-        return [StateWarning("hidden_cost", metric, message)]
+    launches = base.launch_seconds(metric), state.launch_seconds(metric)
+    if warnings := _dear_launch(metric, old, new, *launches):
+        return warnings
     later = [m for m in state.times if m not in base.times and m.startswith(f"{metric}#")]
     if new + sum(each.value for m in later if "@" not in m and (each := state.paid(m))) > old:
         return [StateWarning("hidden_cost", metric, "Its further execs take back the gain.")]
     return []
+
+
+def _dear_launch(
+    metric: str, old: float, new: float, usual: float | None, launch: float | None
+) -> list[StateWarning]:
+    if not launch or with_launch(new, launch, usual or old) <= old:
+        return []
+    message = f"Its launch takes the host {format_value(launch)}, so the GPU would wait for it."
+    return [StateWarning("hidden_cost", metric, message)]
 
 
 def _paid_beside_stalls(state: State, metric: str) -> Estimate | None:

@@ -53,7 +53,7 @@ class GroupEntry:
             side: pooled([figures_of(found.state, use_mean) for found in measurements])
             for side, measurements in self.sides.items()
         }
-        if self.has_baseline:
+        if self.has_baseline or self.speedups:
             own = {tag: figure for tag, figure in figures[""].items() if tag != tags.SPEEDUP}
             figures[""] = {**own, **self.speedups}
         return figures

@@ -122,7 +122,8 @@ def _usage(winner: Winner, macros: Sequence[str]) -> list[Block]:
 def _tally(result: TuneResult) -> str:
     counts = Counter(evaluation.status.replace("_", " ") for evaluation in result.evaluations)
     statuses = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
-    return f"{counted(counts.total(), 'evaluation')} with seed {result.seed}: {statuses}."
+    where = next((f" on {each.device}" for each in result.evaluations if each.device), "")
+    return f"{counted(counts.total(), 'evaluation')} with seed {result.seed}{where}: {statuses}."
 
 
 def _evaluation_table(standings: Standings, objective: Objective) -> Table:

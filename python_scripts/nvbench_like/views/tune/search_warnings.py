@@ -42,7 +42,7 @@ def no_result_message(result: TuneResult) -> str:
     untimed = [each for each in result.evaluations if not each.has_time] or result.evaluations
     if not untimed:
         return f"{start}, as constraints ruled out every one that was drawn"
-    first = next(filter(_failure, untimed), untimed[0])
+    first = next(filter(_failure, [*untimed, *result.evaluations]), untimed[0])
     cause = _cause(_failure(first) or first.readings[0])
     return f"{start}. The first error is of {named(first.configuration)}: {cause}"
 

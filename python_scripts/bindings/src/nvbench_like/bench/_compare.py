@@ -15,6 +15,7 @@ from nvbench_like.bench._sequence import Sequence, plain_sequence, require_calla
 from nvbench_like.bench._state import State
 from nvbench_like.bench._streams import Stream, choose_stream, made_current
 from nvbench_like.bench._timing import Interval
+from nvbench_like.launch_stalls import launch_stalls
 
 if TYPE_CHECKING:
     from nvbench_like.bench._checked_rounds import CheckedRounds
@@ -170,6 +171,15 @@ def _comparison_of(
         lost={name: reasons[name] for name in names if name in reasons},
         warnings=warnings_of(outcome),
         seed=None,
-        launch_costs={time.candidate: Interval(*time.interval) for time in costs if time.interval},
+        launch_costs={t.candidate: _launch_cost(t, t.interval) for t in costs if t.interval},
         _stored=Stored.of(outcome),
     )
+
+
+def _launch_cost(time: _engine.Time, interval: tuple[float, float, float]) -> Interval:
+    """The mean with its 95% interval, if the launcher stalls again and again."""
+    mean, noise = time.mean, time.noise
+    if not (mean and noise and launch_stalls(mean, interval[0], noise, time.count)):
+        return Interval(*interval)
+    reach = math.exp(1.96 * noise / math.sqrt(time.count))
+    return Interval(mean, mean / reach, mean * reach)

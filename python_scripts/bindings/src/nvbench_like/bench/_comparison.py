@@ -53,6 +53,8 @@ class Comparison:
         return tagged("p", self._verdicts()) + table + tagged("p", self._notes())
 
     def _verdicts(self) -> Iterator[str]:
+        """Losses come first, since pytest's summary shows only the first line."""
+        yield from (f"{name} lost: {reason}" for name, reason in self.lost.items())
         for name, speedup in sorted(self.speedups.items(), key=lambda pair: -pair[1].typical):
             if speedup.low <= 1 <= speedup.high:
                 yield f"{name} and {self.baseline} cannot be told apart"
@@ -62,7 +64,6 @@ class Comparison:
                 yield self._reversal(name, self.baseline)
             elif speedup.low <= 1 and self._is_held_back(self.baseline, name):
                 yield self._reversal(self.baseline, name)
-        yield from (f"{name} lost: {reason}" for name, reason in self.lost.items())
 
     def _is_held_back(self, name: str, other: str) -> bool:
         """Whether launching it surely takes longer than either running or launching the other."""

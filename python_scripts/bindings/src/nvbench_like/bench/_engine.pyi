@@ -111,6 +111,9 @@ class Time:
     metric: str
     is_batch: bool
     is_launch_cost: bool
+    mean: float | None
+    noise: float | None
+    count: int
     phase: str
     candidate: str
     speedup: tuple[float, float, float] | None
