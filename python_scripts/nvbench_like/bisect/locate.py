@@ -24,6 +24,8 @@ from nvbench_like.verdict import PASSED, Change, Comparison, Revision, Row
 
 _SHARE_TO_EXPLAIN = 0.8
 _SHARE_TO_LAST = 1 / 3
+_LOOKS_WITHOUT_PROOF = 15
+"""Later commits that are searched for a cure, where the culprit cannot be reverted."""
 _SHARE_OF_A_MERGE = 0.4
 """Below this, the branch is not the cause. It may lack a gain of main, which dilutes its share."""
 
@@ -119,11 +121,13 @@ class _Finder:
 
         def undoers(state: int, before: int, after: int, size: float) -> Iterator[int]:
             yield from likely(before, after)
-            if after + 2 < len(line) and (level := left(before, after).get(state)):
-                if level.value - level.margin > _SHARE_TO_LAST * size:
-                    proved.add((state, after))
-                else:
-                    yield from from_the_middle(after, len(line) - 1)
+            later = from_the_middle(after, len(line) - 1)
+            if not (level := left(before, after).get(state) if after + 2 < len(line) else None):
+                yield from islice(later, _LOOKS_WITHOUT_PROOF)
+            elif level.value - level.margin > _SHARE_TO_LAST * size:
+                proved.add((state, after))
+            else:
+                yield from later
 
         search = Search(len(line) - 1, _levels(totals), probe, undoers, self._reverted(line).get)
         self.divided |= search.divided

@@ -1,10 +1,13 @@
 """Puts runs into a history."""
 
 import json
+import math
 import sqlite3
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from nvbench_like.errors import InputError
@@ -25,6 +28,7 @@ from nvbench_like.history.runs import masked, record_json
 from nvbench_like.history.series import KEY_COLUMNS, KEY_MARKS, SeriesKey, stored_clashes
 from nvbench_like.repo.git import Commit, ask_git
 from nvbench_like.results import Run
+from nvbench_like.stats.constants import LARGE_CHANGE
 
 _INSERT_SERIES = f"INSERT OR IGNORE INTO series ({KEY_COLUMNS}, state) VALUES ({KEY_MARKS}, ?)"
 _INSERT_MEASUREMENT = f"""
@@ -61,6 +65,7 @@ def add_runs(
         (last,) = db.execute("SELECT coalesce(max(suite), 0) FROM runs").fetchone()
         folders = {run.path.parent: last + number for number, run in enumerate(runs, 1)}
         added = [_add(db, *place, root, folders[place[0].path.parent]) for place in places]
+        _refuse_unlike_twins(added)
         join_main_branch(db)
         link_parents(db)
         return added
@@ -94,6 +99,30 @@ def _add(
                WHERE branch = ? AND digest = ? AND name != ? ORDER BY runs.id"""
     copy = db.execute(query, (branch, digest, commit.name)).fetchone()
     return Added(run, commit, bool(inserted.rowcount), copy[0] if copy and has_times(run) else None)
+
+
+def _refuse_unlike_twins(added: Sequence[Added]) -> None:
+    """Two configurations that nothing recorded tells apart would be averaged as reruns."""
+    groups = defaultdict(list)
+    for run, commit, *_ in added:
+        record = run.meta.record
+        told = record_json(record), str(record.options)
+        groups[run.path.parent, commit.name, run.meta.executable, told].append(run)
+    for first, *others in groups.values():
+        for other in (each for each in others if each.path != first.path):
+            old, new = _times(first), _times(other)
+            gaps = [abs(math.log(new[key] / old[key])) for key in old.keys() & new.keys()]
+            if gaps and median(gaps) > LARGE_CHANGE:
+                raise InputError(
+                    f"{first.path} and {other.path} have the same states, but other times. If they "
+                    "are two configurations, run each with its own --label; if they are reruns, "
+                    "add them one by one"
+                )
+
+
+def _times(run: Run) -> dict[SeriesKey, float]:
+    rows = (row for row in rows_of(run) if row.series.metric == row.state.headline)
+    return {row.series: own.value for row in rows if (own := row.state.estimate())}
 
 
 def _suite_beside(db: sqlite3.Connection, run: Run, commit: Commit, branch: str) -> int | None:

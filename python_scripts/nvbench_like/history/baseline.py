@@ -3,7 +3,7 @@
 import math
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +12,7 @@ from nvbench_like.errors import InputError
 from nvbench_like.history.ancestors import branch_before, without_reverted
 from nvbench_like.history.branches import Branch
 from nvbench_like.history.database import transaction
-from nvbench_like.history.rows import HOST, HOST_ID
+from nvbench_like.history.rows import HOST, HOST_ID, rows_of
 from nvbench_like.history.series import SeriesKey
 from nvbench_like.history.state_reader import (
     EarlierRun,
@@ -46,6 +46,39 @@ def earlier_runs(
     the same setup. A state is there only if a candidate or the newest run of its file has it. The
     files of one commit form one run: if the candidates are folders, a folder with their file names.
     """
+    # Files that measure one state in two configurations each need a baseline of their own.
+    apart = _files_that_repeat(candidates)
+    runs = _earlier_runs(path, _only(candidates, lambda file: file not in apart), branch)
+    for name in apart:
+        own = _only(_earlier_runs(path, _only(candidates, name.__eq__), branch), name.__eq__)
+        runs = [replace(each, runs=[]) for each in own[: -len(runs)]] + runs
+        for place, each in enumerate(own, len(runs) - len(own)):
+            moved = (replace(run, path=runs[place].path / name) for run in each.runs)
+            runs[place] = replace(runs[place], runs=[*runs[place].runs, *moved])
+    return runs
+
+
+def _files_that_repeat(candidates: Sequence[SuiteRun]) -> list[str]:
+    """Those of a folder that have a state of an earlier file's, from the same executable."""
+    owners: dict[object, str] = {}
+    repeating = set()
+    for each in candidates if all(each.is_folder for each in candidates) else ():
+        for run in each.runs:
+            file = str(each.place_of(run))
+            keys = ((run.meta.executable, row.series.of_any_time()) for row in rows_of(run))
+            if {owners.setdefault(key, file) for key in keys} - {file}:
+                repeating.add(file)
+    return sorted(repeating)
+
+
+def _only(suite_runs: Sequence[SuiteRun], is_wanted: Callable[[str], bool]) -> list[SuiteRun]:
+    return [
+        replace(each, runs=[run for run in each.runs if is_wanted(str(each.place_of(run)))])
+        for each in suite_runs
+    ]
+
+
+def _earlier_runs(path: Path, candidates: Sequence[SuiteRun], branch: str | None) -> list[SuiteRun]:
     by_file = all(suite_run.is_folder for suite_run in candidates)
     with transaction(path) as db:
         before = branch_before(db, branch, [run for each in candidates for run in each.runs])

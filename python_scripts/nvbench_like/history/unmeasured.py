@@ -1,7 +1,7 @@
 """States that the newest commit has no time for, so that no step can show in them."""
 
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -44,9 +44,9 @@ def unmeasured_states(
         is_recent = len(passed) <= STEP_FEWEST_POINTS
         if not (waiting if is_recent else waiting.keys() & newest_status.keys()):
             break
-        rows = [row for run in of_commit for row in db.execute(_QUERY, (run.id,))]
+        rows = list(_rows_of(db, of_commit, series, is_newest=not passed))
         for number, status, is_usable in sorted(rows, key=lambda row: not row[2]):
-            key = _state(series[number]) if number in series else None
+            key = _state(series[number])
             if key in waiting and is_usable:
                 status = newest_status.get(key, ABSENT)
                 if passed and (is_recent or status not in (ABSENT, "skipped")):
@@ -61,6 +61,20 @@ def unmeasured_states(
     for key, never_timed in waiting.items():
         if (status := newest_status.get(key, ABSENT)) in (*FAILURES, "ok", VOID):
             yield UnmeasuredState(never_timed, status, passed[oldest_age[key]], oldest_age[key] + 1)
+
+
+def _rows_of(
+    db: sqlite3.Connection,
+    newest_first: Iterable[StoredRun],
+    series: Mapping[int, StoredSeries],
+    is_newest: bool,
+) -> Iterator[tuple[int, str, bool]]:
+    """At the newest commit, only a state's last run tells whether it works now."""
+    seen: set[object] = set()
+    for run in newest_first:
+        rows = [row for row in db.execute(_QUERY, (run.id,)) if row[0] in series]
+        yield from (row for row in rows if _state(series[row[0]]) not in seen)
+        seen.update(_state(series[row[0]]) for row in rows if is_newest)
 
 
 def _state(series: StoredSeries) -> object:

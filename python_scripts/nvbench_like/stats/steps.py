@@ -64,12 +64,12 @@ def find_steps(
         large = {*stairs, *(at for at in large if not stairs[0] - 2 < at < stairs[-1] + 2)}
     large.update(_ends_of_short_lows(points, threshold))
     edges = [0, *sorted(large), columns.size]
+    is_short = columns.size < constants.STEP_FEWEST_POINTS
+    least = max(threshold, np.log1p(constants.SURE_RISE)) if is_short else threshold
     series = _Series(points - shared, shared, edges, threshold)
     cuts = []
     for begin, end in pairwise(edges):
-        cuts.append(_Cut(begin, begin))
-        if columns.size >= constants.STEP_FEWEST_POINTS:
-            cuts += series.cuts(begin, end)
+        cuts += [_Cut(begin, begin), *series.cuts(begin, end, least)]
     return series.describe(cuts[1:], columns.tolist())
 
 
@@ -177,7 +177,7 @@ class _Series:
         self.critical = constants.STEP_CRITICAL + surplus
         self.critical_if_large = constants.STEP_CRITICAL + constants.LARGE_SURPLUS_SHARE * surplus
 
-    def cuts(self, begin: int, end: int) -> list[_Cut]:
+    def cuts(self, begin: int, end: int, least: float) -> list[_Cut]:
         """Cuts at the clear peaks, then searches between them for the steps that those hid."""
         if end - begin < 2 * STEP_SIDE:
             return []
@@ -190,7 +190,7 @@ class _Series:
         critical = np.where(is_large, self.critical_if_large, self.critical)
         is_step = (
             (score == maximum_filter1d(score, 2 * STEP_WINDOW + 1))
-            & (np.abs(delta) >= self.threshold)
+            & (np.abs(delta) >= least)
             & (np.abs(delta) >= critical * error)
             # One that stood still while the others moved has not changed.
             & (np.sign(delta) * (delta + shared) >= self.threshold / 2)
@@ -207,9 +207,9 @@ class _Series:
                 max(done, split - STEP_WINDOW), split, min(end, split + STEP_WINDOW)
             ):
                 span = self._sharpest(span, split, np.sign(delta[peak]))
-            found += [*self.cuts(done, span.end), span]
+            found += [*self.cuts(done, span.end, least), span]
             done = span.start
-        return found + self.cuts(done, end) if found else []
+        return found + self.cuts(done, end, least) if found else []
 
     def _sharpest(self, span: _Cut, split: int, sign: float) -> _Cut:
         """Wide windows peak anywhere between two close steps; narrow ones show a true edge."""

@@ -123,6 +123,18 @@ def test_a_slowdown_that_was_taken_back_is_not_blamed(bisect, project, later, re
     assert commits[1] not in out
 
 
+def test_a_slowdown_that_cannot_be_reverted_may_have_been_mended_elsewhere(bisect, project):
+    def define(name, value):
+        return project.commit(name, files={f"{name}.h": f"#define {name} {value}\n"})
+
+    define("OLD", 100), define("NEW", 0)
+    good = project.commit("Split", "NEW ? NEW : OLD", include='#include "OLD.h"\n#include "NEW.h"')
+    define("OLD", 130), define("OLD", "(130)"), define("NOTE", 1), define("NOTE", 2)
+    define("NEW", 100)
+    culprit, _ = define("NEW", 130), define("NOTE", 3)
+    assert f"First slow commit: {culprit}" in bisect(good=good).out
+
+
 @pytest.mark.parametrize("is_mended", [True, False])
 def test_a_slowdown_that_was_mended_in_another_file_is_not_blamed(bisect, project, is_mended):
     def define(name, value):

@@ -328,3 +328,30 @@ def test_one_slowdown_that_was_mended_at_once_excuses_no_other_state():
     times = np.random.default_rng(0).normal(0, 0.003, (13, 6))
     times[[5, 3, 12], [0, 2, 1]] += np.log([2, 1.2, 1.3])
     assert job(times, 12).judgement.rule[1] == "sure_large_rise"
+
+
+@pytest.mark.parametrize("is_labelled", [False, True])
+def test_each_file_of_one_executable_has_a_baseline(history, is_labelled):
+    run, folder = Machine(), history.db.with_name("results")
+
+    def write(x, y):
+        for name, factor in ("x", x), ("y", y * (1 + is_labelled)):
+            labels = {"config": name} if is_labelled else {}
+            builders.write(folder / f"{name}.json", run(factor, labels=labels))
+        return folder
+
+    for number in range(5):
+        assert history.run("add", write(1, 1), "--commit", f"c{number}").code == 0
+    for factors, code in [((1, 1), 0), ((1.5, 1), 1), ((1, 1.5), 1)]:
+        outcome = history.cli("compare", "--history", history.db, write(*factors))
+        assert outcome.code == code and " new" not in outcome.out
+    code, _, err = history.run("add", write(1, 3), "--commit", "c5")
+    assert (code, "its own --label" in err) == ((0, False) if is_labelled else (2, True))
+
+
+@pytest.mark.parametrize(("order", "code"), [(1, 3), (-1, 0)])
+def test_check_goes_by_the_last_run_of_the_newest_commit(history, order, code):
+    history.add(*map(with_second, range(5)))
+    for run in [with_second(5), with_second(6, status="failed")][::order]:
+        history.add_at("newest", run)
+    assert history.check().code == code

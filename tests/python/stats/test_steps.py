@@ -196,3 +196,8 @@ def test_a_change_that_landed_twice_is_not_blamed_on_its_revert(slow, reverted, 
 def test_a_rise_from_a_short_level_is_a_step(before, length):
     [step] = lasting([100, 70, 100], [before, length, 25])
     assert step.at == before + length and step.change == pytest.approx(0.43, abs=0.02)
+
+
+@pytest.mark.parametrize("since", [3, 8])
+def test_a_partial_cure_leaves_a_step_in_a_short_series(since):
+    assert [step.at for step in lasting([100, 400, 135], [5, 3, since])] == [5]

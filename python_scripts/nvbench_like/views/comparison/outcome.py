@@ -89,7 +89,9 @@ def detail_lines(comparison: Comparison) -> list[str]:
 def noise_line(comparison: Comparison) -> str:
     """What `ab` learnt of the machine, if the records show that both sides ran one build."""
     noise = comparison.provenance.noise
-    if noise is None or not comparison.is_one_build or comparison.exit_code:
+    # One build may read other data on each side.
+    has_moved = any(row.verdict in ("slower", "faster") for row in comparison.rows)
+    if noise is None or not comparison.is_one_build or comparison.exit_code or has_moved:
         return ""
     return f"Both sides are one build, so this is the noise here. {worded(noise)}"
 

@@ -183,7 +183,7 @@ def coverage_notes(histories: Sequence[DeviceHistory]) -> Iterator[Paragraph]:
         if short := [length for length in lengths if length < STEP_FEWEST_POINTS]:
             yield Paragraph(
                 f"{history_title(history)}: {len(short):,} of {len(lengths):,} series are too "
-                f"short to show a step under 50%; that takes {STEP_FEWEST_POINTS} commits, and "
+                f"short to show a small step; that takes {STEP_FEWEST_POINTS} commits, and "
                 f"they have at most {max(short)}.",
                 "doubt",
             )
