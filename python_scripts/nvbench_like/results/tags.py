@@ -128,6 +128,15 @@ def load_of(state: State, metric: str) -> Load:
     return Load(*amounts) if name and any(amounts := list(own)) else load(state)
 
 
+def phase_elements(state: State) -> dict[str, float]:
+    """By the metric of each phase of a state that has several."""
+    names = {
+        m: p.phase for m in state.times if (p := parse_metric(m)) and p.phase and p.prefix == m
+    }
+    amounts = {m: _amount(state, f"nv/phase/{name}/bw/item_rate") for m, name in names.items()}
+    return {m: float(f"{n:.5g}") for m, n in amounts.items() if n} if len(names) > 1 else {}
+
+
 def declares_work(state: State) -> bool:
     """Elements or bytes, even if the file has rounded them too much for `load`."""
     own = load(state)

@@ -1,11 +1,14 @@
 """The ratio of two times, where there is no suite to learn their noise from."""
 
 import math
+from collections.abc import Mapping
 from statistics import NormalDist
 from typing import NamedTuple, Protocol
 
 LEAST_STALL_SHARE = 0.1
 """What slow calls must add to the mean before the executable warns that they recur."""
+SAME_WORK = 0.99
+"""What declares this share of the usual work, or more, counts as doing it all."""
 _DEARER_LAUNCH = (2.0, 10e-6), (1.3, 100e-6)
 """A launch is charged for from one of these factors, with its seconds, above the cheapest. A busy
 host, as while variants are built, can nearly double a short launch."""
@@ -42,6 +45,14 @@ def with_launch(seconds: float, launch: float, cheapest: float) -> float:
     extra = launch - cheapest
     is_dearer = any(extra > max((factor - 1) * cheapest, least) for factor, least in _DEARER_LAUNCH)
     return max(seconds, extra) if is_dearer else seconds
+
+
+def short_phases(own: Mapping[str, float], usual: Mapping[str, float]) -> dict[str, float]:
+    """The share of its usual elements that each phase does, if the others do not make up for it."""
+    if sum(own.values()) >= sum(usual.values()):
+        return {}
+    shares = {name: own[name] / usual[name] for name in own.keys() & usual.keys()}
+    return {name: share for name, share in shares.items() if share < SAME_WORK}
 
 
 def ratio(a: Measured, b: Measured, least_error: float = 0) -> Ratio:

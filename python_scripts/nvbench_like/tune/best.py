@@ -93,10 +93,12 @@ def find_best(sweep: Sweep, named_defaults: Mapping[str, str]) -> Best:
     scores = _scores_by_workload(own, for_all)
     choices = [_choose(workloads[k], rivals, default.configuration) for k, rivals in scores.items()]
     goal = chooser.for_workloads([choice.workload for choice in choices])
+    # A failure counts against a configuration, unless all of them fail there.
+    spared = {key(r.workload) for _, readings in own for r in readings if not r.has_failed}
     complete = [
         Score.of(configuration, counted)
         for configuration, readings in own
-        if (counted := goal.counted(r for r in readings if key(r.workload) in scores))
+        if (counted := goal.counted(r for r in readings if key(r.workload) in spared))
     ]
     overall = _choose({}, complete, default.configuration) if complete else None
     everything = [(configuration, r) for configuration, readings in own for r in readings]

@@ -20,6 +20,7 @@ from nvbench_like.tune.model import (
     Work,
     compared_names,
     key,
+    spelled,
 )
 
 _Readings = dict[Key, list[Reading]]
@@ -47,6 +48,8 @@ class GoalChooser:
         """The cheapest, by workload and then by implementation."""
         self._void_phases: dict[Key, dict[str, frozenset[str]]] = defaultdict(dict)
         """Those that are void in every configuration, by the same two keys."""
+        self._defaults_phases: dict[Key, dict[str, float]] = {}
+        self._working: set[tuple[str, str]] = set()
         self._widest: list[Settings] = []
         self._seen = 0
 
@@ -64,6 +67,9 @@ class GoalChooser:
                 self._defaults_work[key(reading.workload), name] = reading.work
             elif reading.work:
                 self._others_work[key(reading.workload), name].append(reading.work)
+            if reading.phases and evaluation.configuration == self._default:
+                elements = {phase: n for phase, (_, n) in reading.phases.items()}
+                self._defaults_phases[key(reading.workload)] = elements
             if reading.seconds:
                 void, own = self._void_phases[key(reading.workload)], frozenset(reading.void_phases)
                 void[name] = own & void.get(name, own)
@@ -74,6 +80,7 @@ class GoalChooser:
             if reading.seconds and reading.implementation:
                 times = self._compared[reading.benchmark].setdefault(reading.implementation, {})
                 times.setdefault(key(reading.workload), []).append(reading)
+                self._working.add((spelled(reading.workload), name))
 
     def goal(self) -> Goal:
         """Its workloads are those of the first configuration that runs the most of them."""
@@ -81,8 +88,9 @@ class GoalChooser:
             benchmark: _tuned_implementation(own, self._everything.names[benchmark][0])
             for benchmark, own in self._compared.items()
         }
-        if chosen != self._narrowed.implementations:
-            self._narrowed = replace(self._everything, implementations=chosen)
+        goal = replace(self._everything, implementations=chosen, working=frozenset(self._working))
+        if goal != self._narrowed:
+            self._narrowed = goal
             self._widest, self._seen = [], 0
         for evaluation in self._evaluations[self._seen :]:
             counted = self._narrowed.counted(evaluation.readings)
@@ -104,6 +112,7 @@ class GoalChooser:
             work=work or (median_high(others) if others else None),
             launch=launches.get(tuned, launches.get("")),
             void_phases=void.get(tuned, void.get("", frozenset())),
+            phases=self._defaults_phases.get(key(workload), {}),
         )
 
 

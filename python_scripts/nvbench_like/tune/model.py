@@ -8,10 +8,7 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
-from nvbench_like.stats.ratios import with_launch
-
-_SAME_WORK = 0.99
-"""A configuration that declares this share of the usual work, or more, counts as doing it all."""
+from nvbench_like.stats.ratios import SAME_WORK, short_phases, with_launch
 
 Setting = bool | int | float | str
 Settings = Mapping[str, Setting]
@@ -60,7 +57,7 @@ class Work(NamedTuple):
     amount: float
 
     def is_part_of(self, other: "Work") -> bool:
-        return self.unit == other.unit and self.amount < _SAME_WORK * other.amount
+        return self.unit == other.unit and self.amount < SAME_WORK * other.amount
 
 
 class Reading(Struct, frozen=True, omit_defaults=True):
@@ -93,6 +90,8 @@ class Reading(Struct, frozen=True, omit_defaults=True):
     """Those that launch nothing, and so add nothing to `seconds`."""
     is_void: bool = False
     """Whether it failed because it launches nothing."""
+    phases: Mapping[str, tuple[float, float]] = {}
+    """The seconds and the elements of each one that declares some."""
 
     @property
     def has_failed(self) -> bool:
@@ -103,8 +102,15 @@ class Reading(Struct, frozen=True, omit_defaults=True):
         """Empty where only one is tuned."""
         return str(self.workload.get("benchmark", ""))
 
-    def for_work(self, usual: Work | None) -> "Reading":
-        """With the time that the usual work would take, if it does less. More earns nothing."""
+    def for_work(self, usual: Work | None, phases: Mapping[str, float]) -> "Reading":
+        """With the time that the usual work would take, if it does less. More earns nothing.
+
+        `phases` has the usual elements of each phase.
+        """
+        shares = short_phases({name: n for name, (_, n) in self.phases.items()}, phases)
+        if self.seconds and shares:
+            lacking = sum(self.phases[name][0] * (1 / own - 1) for name, own in shares.items())
+            return replace(self, seconds=self.seconds + lacking, fastest=None)
         if not (self.seconds and self.work and usual and self.work.is_part_of(usual)):
             return self
         share = self.work.amount / usual.amount
@@ -127,6 +133,8 @@ class Usual(NamedTuple):
     """The cheapest."""
     void_phases: frozenset[str] = frozenset()
     """Those that launch nothing in any of them."""
+    phases: Mapping[str, float] = {}
+    """The elements of the default's."""
 
     def omitted_by(self, reading: Reading) -> str:
         """Why its time cannot be set against the others', or else empty."""
@@ -142,7 +150,7 @@ class Usual(NamedTuple):
         """With the time that is scored, or as a failure if it leaves work out."""
         if reason := self.omitted_by(reading):
             return replace(reading, status="failed", seconds=None, reason=reason)
-        return reading.for_launch(self.launch).for_work(self.work)
+        return reading.for_launch(self.launch).for_work(self.work, self.phases)
 
 
 class Evaluation(Struct, frozen=True, omit_defaults=True):
@@ -186,6 +194,9 @@ class Goal(Struct, frozen=True):
     """By `Reading.benchmark`, which one of a comparison is tuned."""
     names: Mapping[str, Sequence[str]] = {}
     """By `Reading.benchmark`, what the implementations of its comparison are called here."""
+    working: frozenset[tuple[str, str]] = frozenset()
+    """Each workload, spelled, with each implementation that has a time there in some
+    configuration. One in which it has none cannot win, whichever implementation is scored."""
 
     def own(self, readings: Iterable[Reading]) -> list[Reading]:
         return [
@@ -208,7 +219,11 @@ class Goal(Struct, frozen=True):
 
     def _is_tuned(self, reading: Reading) -> bool:
         tuned = self.implementations.get(reading.benchmark)
-        return tuned is None or tuned == reading.implementation
+        if tuned in (None, reading.implementation):
+            return True
+        return (
+            reading.is_void and (spelled(reading.workload), reading.implementation) in self.working
+        )
 
     def counted(self, readings: Iterable[Reading]) -> list[Reading]:
         """One for each workload, in their order. None after a failure, or if one has no time."""

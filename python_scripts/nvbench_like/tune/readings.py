@@ -106,7 +106,17 @@ def _timed(reading: Reading, state: State, metric: str) -> Reading:
         stalls=stalls,
         whole_device=bool(time.whole_device),
         void_phases=state.void_phases(metric),
+        phases=_phases(state) if metric == state.headline else {},
     )
+
+
+def _phases(state: State) -> dict[str, tuple[float, float]]:
+    clock = parts.whole if (parts := parse_metric(state.headline or "")) else ""
+    return {
+        metric: (time.value, elements)
+        for metric, elements in tags.phase_elements(state).items()
+        if (time := state.paid(metric)) and (parts := parse_metric(metric)) and parts.whole == clock
+    }
 
 
 def _work(state: State, metric: str) -> Work | None:

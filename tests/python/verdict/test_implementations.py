@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from builders import COLD, benchmark, document, state, summary, timed, write
+from builders import COLD, benchmark, document, item, state, summary, timed, write
 
 
 def compared(times, status="ok", **axes):
@@ -97,3 +97,38 @@ def test_a_candidate_with_a_dear_launch_has_no_star(cli, tmp_path, launch):
     own["summaries"].append(summary("nv/candidate/mine/speedup/typical", 1.8, hint="ratio"))
     out = cli("show", file(tmp_path / "r.json", own)).out
     assert ("faster *" in out) == (launch < 1e-4) == ("would wait" not in out)
+
+
+def test_a_configuration_whose_candidate_launches_nothing_does_not_win(cli, tmp_path):
+    states = [
+        compared({"naive": 5e-4, "mine": 1e-4}, T=1),
+        compared({"naive": 4e-4, "mine": 1}, T=2),
+    ]
+    states[1]["warnings"] = [{"kind": "nothing_launched", "metric": f"{COLD}@mine"}]
+    assert winner(cli, tmp_path, states) == 1
+
+
+def test_a_phase_is_held_to_the_defaults_work(cli, tmp_path):
+    def phased(number, seconds, count):
+        parts = {"insert": (3e-5, 1e6), "find": (seconds, count)}
+        metrics = {f"nv/phase/{name}/time/gpu": part for name, part in parts.items()}
+        rates = [
+            summary(m.replace("time/gpu", "bw/item_rate"), n / s) for m, (s, n) in metrics.items()
+        ]
+        for rate, metric in zip(rates, metrics, strict=True):
+            rate["data"].append(item("time", f"{metric}/typical"))
+        times = {metric: own for metric, (own, _) in metrics.items()}
+        return state(3e-5 + seconds, {"T": number}, times=times, summaries=rates)
+
+    states = [phased(1, 1e-4, 1000), phased(2, 8e-5, 1000), phased(3, 5e-5, 500)]
+    assert winner(cli, tmp_path, states) == 2
+    out = cli("show", tmp_path / "r.json", "--baseline", "T=1").out
+    assert "does less work" in out and "1.63x faster *" not in out and "1.18x faster *" in out
+
+
+def test_a_file_with_another_cache_mode_gets_no_star(cli, tmp_path):
+    old = file(tmp_path / "old.json", state(1e-4))
+    out = cli(
+        "show", old, file(tmp_path / "new.json", state(5e-5, cache="warm")), "--baseline", old
+    ).out
+    assert "cache mode is warm" in out and "faster *" not in out

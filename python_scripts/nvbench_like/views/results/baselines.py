@@ -11,7 +11,7 @@ from nvbench_like.errors import InputError
 from nvbench_like.render import format_value
 from nvbench_like.results import Estimate, Run, State, StateWarning, metric_label, tags
 from nvbench_like.results.metrics import parse_metric
-from nvbench_like.stats.ratios import LEAST_STALL_SHARE, ratio, with_launch
+from nvbench_like.stats.ratios import LEAST_STALL_SHARE, SAME_WORK, ratio, short_phases, with_launch
 from nvbench_like.stats.stalls import has_lone_slow_call
 from nvbench_like.views.results.dimensions import Dimension
 from nvbench_like.views.results.figures import Figure, finite, speedup_figure
@@ -22,7 +22,6 @@ _LEAST_ERROR = math.log(1.009) / 1.96
 """An idle GPU's times move by up to 0.9% from one state to the next, as the executable assumes."""
 _LEAST_ERROR_OF_FILES = math.hypot(0.01, 0.01)
 """The standard error of a ratio of two runs that vary by 1% each, as `compare` assumes."""
-_SAME_WORK = 0.99
 
 
 def groups_against(runs: Sequence[Run], choice: str | None = None) -> list[BenchmarkGroup]:
@@ -90,7 +89,7 @@ def _against(
 
 
 def _of_candidates(entry: GroupEntry) -> Iterator[tuple[str, Figure]]:
-    """The recorded speed-ups of a comparison that a dear launch takes back."""
+    """The recorded speed-ups of a comparison that come from less work or hide a dear launch."""
     state, metric = entry.state, entry.state.headline or ""
     for tag, figure in entry.shown_figures.items() if any("@" in m for m in state.times) else ():
         if not (name := tags.candidate_of(tag)):
@@ -99,7 +98,8 @@ def _of_candidates(entry: GroupEntry) -> Iterator[tuple[str, Figure]]:
         old, new = state.paid(metric), state.paid(own)
         if old and new and new.value < old.value:
             launches = state.launch_seconds(metric), state.launch_seconds(own)
-            if warnings := _dear_launch(own, old.value, new.value, *launches):
+            warnings = _dear_launch(own, old.value, new.value, *launches)
+            if warnings := warnings + _less_work(state, state, metric, own):
                 yield tag, figure._replace(warnings=warnings)
 
 
@@ -138,7 +138,8 @@ def _speedup(base: GroupEntry, entry: GroupEntry, metric: str) -> Figure | None:
     value, low, high, _ = ratio(old, new, least)
     if not finite(value):
         return None
-    warnings = _less_work(*states, metric) if value > 1 else []
+    warnings = _unlike_ways(base, entry)
+    warnings += _less_work(*states, metric, metric) if value > 1 else []
     warnings += _hidden_costs(*states, metric, old.value, new.value) if value > 1 else []
     if counts_stalls:
         message = (
@@ -193,10 +194,24 @@ def _paid_beside_stalls(state: State, metric: str) -> Estimate | None:
     return structs.replace(mean, value=min(mean.value, (1 + LEAST_STALL_SHARE) * paid.value))
 
 
-def _less_work(base: State, state: State, metric: str) -> list[StateWarning]:
+def _less_work(base: State, state: State, metric: str, own_metric: str) -> list[StateWarning]:
     """Bytes do not count, because a better implementation may move fewer for the same result."""
-    usual, own = tags.load_of(base, metric).elements, tags.load_of(state, metric).elements or 0
-    if not (usual and own < _SAME_WORK * usual):
+    usual, own = tags.load_of(base, metric).elements, tags.load_of(state, own_metric).elements or 0
+    phases = short_phases(tags.phase_elements(state), tags.phase_elements(base))
+    shares = [share for phase, share in phases.items() if metric in (phase, state.headline)]
+    if (share := min([own / usual if usual else 1, *shares])) >= SAME_WORK:
         return []
-    message = f"It declares {own / usual:.0%} of the baseline's elements, so it does less work."
+    message = f"It declares {share:.0%} of the baseline's elements, so it does less work."
     return [StateWarning("less_work", message=message)]
+
+
+def _unlike_ways(base: GroupEntry, entry: GroupEntry) -> list[StateWarning]:
+    old, new = (
+        {"method": run.meta.method, "timer": state.timer, "cache mode": state.cache}
+        for run, state in (base.shown, entry.shown)
+    )
+    unlike = [way for way in old if old[way] and new[way] and old[way] != new[way]]
+    if base.shown.run is entry.shown.run or not unlike:
+        return []
+    message = f"Its {unlike[0]} is {new[unlike[0]]}, and the baseline's is {old[unlike[0]]}."
+    return [StateWarning("unlike_ways", message=message)]

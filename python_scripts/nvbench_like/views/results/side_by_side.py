@@ -43,7 +43,9 @@ class _Entrant(NamedTuple):
     @property
     def may_win(self) -> bool:
         warnings = self.speedup.warnings if self.speedup else ()
-        return not any(each.kind in ("less_work", "hidden_cost") for each in warnings)
+        return not any(
+            each.kind in ("less_work", "hidden_cost", "unlike_ways") for each in warnings
+        )
 
 
 _Race = Mapping[str, _Entrant]

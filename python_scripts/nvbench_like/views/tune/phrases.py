@@ -143,7 +143,7 @@ def scoring_notes(
                 stalling.append(configuration)
             if reading.for_launch(usual.launch) != reading:
                 waiting.append(configuration)
-            if reading.work and reading.for_work(usual.work) is not reading:
+            if reading.work and reading.for_work(usual.work, usual.phases) is not reading:
                 doing_less[reading.work.unit].append(configuration)
             if usual.work and reading.work and usual.work.is_part_of(reading.work):
                 doing_more[reading.work.unit].append(configuration)
