@@ -10,6 +10,9 @@ from nvbench_like.repo.git import UNSET_GIT_ENV, Repository
 
 _REVERTS_COMMIT, _REVERTS_REQUEST = r"(?i)reverts commit ([0-9a-f]{7,})", r"Reverts \S*#(\d+)"
 """As git and GitHub word it. The subject of a squashed request ends with its number."""
+_SQUASHED_COMMIT = r"(?m)^(?=commit [0-9a-f]{40}|\* (?!Accept-))"
+_SQUASH_HEADER = r"\Acommit \w+\n(?:\w+: .*\n)*|\A\* "
+"""As git and GitHub write them."""
 _MOST_FILES = 200
 """More are not passed to git. That many files are back as they were only after a revert."""
 
@@ -34,17 +37,38 @@ def trailers(repository: Repository, key: str, base: str, head: str) -> list[Tra
     if fields and is_cut_off(repository, base, head):
         return None
     line = re.compile(rf"(?im)^([ \t]*)(?:[*+-] +)?{key} *:(.*(?:\n\1[ \t]+(?!{key})\S.*)*)")
-    found = []
+    found: list[Trailer] = []
     for commit, subject, message in zip(*[iter(fields)] * 3, strict=True):
+        # A squash names its commits. While the clone has them, they tell which lines have ended.
+        tip = re.search(r"(?m)^commit ([0-9a-f]{40,})$", message)
+        if tip and repository.find(tip[1]) and not changed_files(repository, tip[1], commit):
+            inner = trailers(repository, key, base, tip[1]) or ()
+            undone_by = _undone_for_good(repository, f"{commit}^", commit, head)
+            found += (each._replace(undone_by=each.undone_by or undone_by) for each in inner)
+            continue
         # A commit that changes nothing speaks for the commits before it.
         start = f"{commit}^" if changed_files(repository, f"{commit}^", commit) else base
         undone_by = _undone_for_good(repository, start, commit, head)
         fork = repository.attempt("merge-base", start, commit).out.strip()
         if not undone_by and _has_change(repository, fork, commit, head, base):
             continue
-        values = (" ".join(value.split()) for _, value in line.findall(message))
+        values = (" ".join(value.split()) for _, value in line.findall(_without_reverted(message)))
         found += [Trailer(commit, subject, value, undone_by) for value in values if value]
     return found
+
+
+def _without_reverted(message: str) -> str:
+    """A squash lists the messages of its commits. Those that another one reverts are left out."""
+    parts = re.split(_SQUASHED_COMMIT, message)
+    subjects = [re.sub(_SQUASH_HEADER, "", part).strip().partition("\n")[0] for part in parts]
+
+    def is_reverted(subject: str) -> bool:
+        return subjects.count(f'Revert "{subject}"') > sum(
+            subjects.count(each)
+            for each in (f'Reapply "{subject}"', f'Revert "Revert "{subject}""')
+        )
+
+    return "".join(part for part, own in zip(parts, subjects, strict=True) if not is_reverted(own))
 
 
 def _undone_for_good(repository: Repository, before: str, after: str, head: str) -> str | None:

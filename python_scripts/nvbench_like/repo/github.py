@@ -96,7 +96,10 @@ def _base_of_request(
         return _named_base(repository, base, head)
     if is_merge:
         return _fetched(repository, "base", parents[0])
-    return _fork_point(repository, _fetched(repository, "base", given), head)
+    forks = [_fork_point(repository, _fetched(repository, "base", given), head)]
+    with suppress(InputError):  # The head may have merged more of its target since then.
+        forks += {_named_base(repository, f"origin/{target}", head)} - {head} if target else ()
+    return repository.git("merge-base", "--independent", *forks).split()[0]
 
 
 def _lacks_the_change(head: str) -> InputError:

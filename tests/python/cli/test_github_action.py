@@ -282,3 +282,11 @@ def test_the_events_stale_base_stands_for_what_the_request_is_merged_into(
     stale = request_event["pull_request"]["base"]["sha"]
     job = action(checkout(project, "refs/pull/1/merge"), "pull_request", request_event, base=stale)
     assert (job.code, job.verdicts) == (0, ["slower", "same", "same"]), job.log
+
+
+def test_a_head_that_has_merged_its_target_is_judged_against_that(action, project, request_event):
+    project.git("update-ref", "refs/heads/topic", "refs/pull/1/merge")
+    request_event["pull_request"]["base"]["ref"] = "main"
+    request_event["pull_request"]["head"]["sha"] = project.git("rev-parse", "topic")
+    job = action(checkout(project, "topic"), "pull_request", request_event)
+    assert (job.code, job.verdicts) == (0, ["slower", "same", "same"]), job.log

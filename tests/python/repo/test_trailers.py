@@ -57,3 +57,21 @@ def test_a_waiver_ends_once_the_baseline_has_a_copy_of_its_change(against, proje
     project.git("merge", "-q", "--no-edit", "main")
     project.commit("Other work", 300, 150)
     assert against("main").code == 1
+
+
+@pytest.mark.parametrize(("later", "code"), [("Mend a typo", 0), ('Revert "Check bounds"', 1)])
+def test_a_squash_does_not_revive_a_reverted_waiver(against, project, later, code):
+    project.commit(f"Squashed (#7)\n\n* Check bounds\n\n{WAIVER}\n\n* {later}\n\n* Other", 250)
+    assert against("HEAD~").code == code
+
+
+def test_a_squash_does_not_revive_the_waiver_of_an_earlier_squash(against, project):
+    project.git("branch", "topic")
+    for message, cost, code in (f"Check\n\n{WAIVER}", 150, 0), ("Other", 250, 1):
+        project.git("checkout", "-q", "topic")
+        project.git("merge", "-q", "--no-edit", "main")
+        project.commit(message, cost)
+        project.git("checkout", "-q", "main")
+        project.git("merge", "-q", "--squash", "topic")
+        project.git("commit", "-q", "--no-edit")
+        assert against("HEAD~").code == code
