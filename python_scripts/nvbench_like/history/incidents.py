@@ -12,7 +12,7 @@ from nvbench_like.history.facts import Role, fact_name
 from nvbench_like.history.runs import StoredRun
 from nvbench_like.history.series import StoredSeries
 from nvbench_like.history.setups import SetupFacts
-from nvbench_like.history.unmeasured import UnmeasuredState
+from nvbench_like.history.unmeasured import ABSENT, NOT_RUN, UnmeasuredState
 from nvbench_like.results import RecordDifference, compare_records
 from nvbench_like.stats import Floats
 from nvbench_like.stats.steps import Step
@@ -98,7 +98,13 @@ def has_lost_times(histories: Sequence[DeviceHistory]) -> bool:
     newest = {each.branch.title: len(each.branch.commits) - 1 for each in histories}
     timed = {h.branch.title for h in histories if newest[h.branch.title] in h.positions}
     current = (h for h in histories if h.last_run == newest[h.branch.title])
-    return len(timed) < len(newest) or any(s.is_new_failure for h in current for s in h.unmeasured)
+    lost = [state for each in current for state in each.unmeasured]
+    # A state that found no GPU is stored for the host, and is absent from its device.
+    not_run, absent = (
+        {(s.series.title, s.series.state) for s in lost if s.status == status}
+        for status in (NOT_RUN, ABSENT)
+    )
+    return len(timed) < len(newest) or any(s.is_new_failure for s in lost) or bool(not_run & absent)
 
 
 def devices_behind(histories: Sequence[DeviceHistory]) -> Iterator[tuple[DeviceHistory, int]]:

@@ -11,7 +11,7 @@ from nvbench_like.history.series import StoredSeries
 from nvbench_like.results import FAILURES
 from nvbench_like.stats.constants import STEP_FEWEST_POINTS
 
-ABSENT = ""
+ABSENT, NOT_RUN = "", "not_run"
 _QUERY = f"SELECT series_id, status, {TIME_IS_USABLE} FROM measurements WHERE run_id = ?"
 
 
@@ -25,7 +25,7 @@ class UnmeasuredState(NamedTuple):
     commits: int
     """How many have had none."""
     is_new_failure: bool = False
-    """Whether it fails or is void, and had a time within the last `STEP_FEWEST_POINTS` commits."""
+    """Whether it fails, is void or did not run, and had a time in the last `STEP_FEWEST_POINTS`."""
 
 
 def unmeasured_states(
@@ -50,7 +50,7 @@ def unmeasured_states(
             if key in waiting and is_usable:
                 status = newest_status.get(key, ABSENT)
                 if passed and (is_recent or status not in (ABSENT, "skipped")):
-                    is_new = is_recent and status in (*FAILURES, VOID)
+                    is_new = is_recent and status in (*FAILURES, VOID, NOT_RUN)
                     yield UnmeasuredState(series[number], status, passed[-1], len(passed), is_new)
                 del waiting[key]
             elif key in waiting:
@@ -59,7 +59,7 @@ def unmeasured_states(
                     newest_status[key] = status
         passed.append(position)
     for key, never_timed in waiting.items():
-        if (status := newest_status.get(key, ABSENT)) in (*FAILURES, "ok", VOID):
+        if (status := newest_status.get(key, ABSENT)) in (*FAILURES, "ok", VOID, NOT_RUN):
             yield UnmeasuredState(never_timed, status, passed[oldest_age[key]], oldest_age[key] + 1)
 
 

@@ -29,6 +29,8 @@ class Evidence(NamedTuple):
     """Whether slow calls recur in every run of the candidate, and cost far more than before."""
     known_spike: Floats | float = 0
     """The largest rise that one run of the noise profile may have had."""
+    gap_of_repetitions: Floats | float = 0
+    """From the baseline's slowest up to the candidate's quickest, where a run has several."""
 
     @property
     def drift_limit(self) -> float:

@@ -106,6 +106,10 @@ def judge_separate(evidence: Evidence) -> SuiteJudgement:
     shift_fails = len(change) >= constants.SHIFT_SUITE_SIZE and shift > drift_limit
     limit = constants.ONE_RUN_CRITICAL * np.sqrt(unrepeated.cautious)
     gaps = _gaps(evidence, drift, critical)
+    # One slow repetition widens the interval, as one slow run would.
+    least, sure = evidence.gap_of_repetitions - max(drift, 0), np.log1p(constants.SURE_RISE)
+    is_plain = (least > sure) & (least > change - signal.margin) & (gaps[0] == 0)
+    gaps = np.where(is_plain, least, gaps[0]), *(np.where(is_plain, sure, g) for g in gaps[1:])
     runs = _SeparateRuns(evidence, signal, largest_spike, is_unrepeated, limit, shift_fails, *gaps)
     judgement = base_decision(runs.signal)
     judgement.apply(SEPARATE_RULES, runs)
@@ -127,7 +131,7 @@ def _without_disturbed_run(baseline: Floats, candidate: Floats) -> Floats:
     return np.where(is_far & is_lone & (new_low - old_high > plain), others, baseline)
 
 
-def _gaps(evidence: Evidence, drift: float, critical: Floats) -> tuple[Floats, Floats, Floats]:
+def _gaps(evidence: Evidence, drift: float, critical: Floats) -> tuple[Floats, ...]:
     """`gap`, `gap_to_fail` and `gap_to_doubt`."""
     sides = evidence.baseline, evidence.candidate
     quickest = np.fmin.reduce(evidence.candidate)
@@ -137,14 +141,25 @@ def _gaps(evidence: Evidence, drift: float, critical: Floats) -> tuple[Floats, F
     if not (is_apart := (fewest >= 2) & (gap > large)).any():
         return np.zeros_like(gap), np.zeros_like(gap), np.zeros_like(gap)
     # Where the other series often spike, all runs of one may do so by chance.
-    spikes = np.vstack([side - np.fmin.reduce(side) > large for side in sides])[:, ~is_apart]
+    excess = np.vstack([side - np.fmin.reduce(side) for side in sides])
+    if len(gap) >= constants.SMALL_SUITE_SIZE:  # A run that is slow as a whole has no spikes.
+        excess -= np.fmin.reduce(excess, axis=1)[:, None]
+    spikes = (excess > large)[:, ~is_apart]
     is_apart &= (spikes.sum() / max(spikes.size, 1)) ** fewest <= evidence.chance
     own = noise.pooled(noise.run_to_run(evidence.baseline), evidence.known_noise)
     usual = noise.robust_sigma(np.sqrt(own.value))
     to_fail = critical * np.sqrt(2 * np.maximum(own.value, usual**2))
     to_doubt = constants.SPIKE_IN_SIGMAS * usual * (len(gap) >= constants.SMALL_SUITE_SIZE)
-    to_doubt = max(to_doubt, np.log1p(constants.SURE_RISE))
-    return np.where(is_apart, gap, 0), to_fail, np.where(fewest >= 3, to_doubt, to_fail)
+    # Nor does such a run put in doubt a series that stands out from the others.
+    levelled = noise.run_to_run(excess[: len(evidence.baseline)]).value
+    others = max(float(np.median(gap)), 0) + constants.SPIKE_IN_SIGMAS * noise.robust_sigma(
+        levelled**0.5
+    )
+    to_doubt = max(min(to_doubt, others), np.log1p(constants.SURE_RISE))
+    # Two spikes are seldom of one size.
+    agree = np.fmax.reduce(evidence.candidate) - quickest < constants.HELD_WITHIN * gap
+    is_repeated = (fewest >= 3) | (agree & (gap > np.log1p(constants.SURE_RISE)))
+    return np.where(is_apart, gap, 0), to_fail, np.where(is_repeated, to_doubt, to_fail)
 
 
 def _repeated_variance(evidence: Evidence) -> Variance:

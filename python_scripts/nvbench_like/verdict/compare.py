@@ -7,6 +7,7 @@ from statistics import median
 import numpy as np
 from msgspec.structs import replace
 
+from nvbench_like.results import REAL
 from nvbench_like.stats import (
     STALL,
     Evidence,
@@ -29,6 +30,8 @@ from nvbench_like.verdict.policy import Policy
 from nvbench_like.verdict.profile import Profile
 from nvbench_like.verdict.provenance import Provenance
 from nvbench_like.verdict.series import Series
+
+_FEWEST_REPETITIONS = 3
 
 
 def compare_runs(
@@ -85,6 +88,7 @@ def judge_series(
             first.kind is STALL
             and np.array([_began_to_stall(series[each]) for each in own.tolist()]),
             spikes[own],
+            np.array([_gap_of_repetitions(series[each]) for each in own.tolist()]),
         )
         judged = judge_history(evidence) if is_history else judge_separate(evidence)
         judgement.assign(own, judged.judgement)
@@ -101,6 +105,18 @@ def _is_one_slow_call(series: Series) -> bool:
     if not (time.mean and time.typical and time.noise and time.count):
         return False
     return bool(has_lone_slow_call(time.mean, time.typical, time.noise * time.noise / time.count))
+
+
+def _gap_of_repetitions(series: Series) -> float:
+    """Google Benchmark's time is their mean, which a single one can make uncertain."""
+    match = series.match
+    if series.metric != REAL or series.estimate != "mean" or match.has_history:
+        return 0
+    old, new = ([t for state in side for t in state.samples] for side in match.measured_states())
+    if min(len(old), len(new)) < _FEWEST_REPETITIONS or min(*old, *new) <= 0:
+        return 0
+    *_, second, slowest = sorted(old)  # One that is slower than the candidate's was disturbed.
+    return math.log(min(new) / (second if slowest > max(new) else slowest))
 
 
 def _began_to_stall(series: Series) -> bool:

@@ -98,7 +98,10 @@ def losses(
 
 def frequent_skips(before: Sequence[State], after: Sequence[State]) -> Iterator[Observation]:
     """For a state that has begun to skip itself in half of its runs, or more."""
-    old, new = ([state.status == "skipped" for state in side] for side in (before, after))
+    old, new = (
+        [status == "skipped" for state in side for status in attempts.outcomes(state)]
+        for side in (before, after)
+    )
     if not any(old) and 2 * sum(new) >= len(new):
         yield Observation("unsure", "now_skipped")
 

@@ -1,8 +1,10 @@
 """A noise profile: how much each state varies between runs of unchanged code."""
 
 import json
+import math
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import median_low
 from typing import Annotated
 
 import msgspec
@@ -31,6 +33,15 @@ class ProfileEntry(Struct, frozen=True):
     sigma: Annotated[float, Meta(ge=0, le=1e4)]
     """The standard deviation of the logarithm of one run's value."""
     dof: Annotated[int, Meta(ge=1, le=10**9)]
+    spike: Annotated[float, Meta(ge=0, le=1e4)] | None = None
+    """How far the logarithm of its slowest run lay above the median. Older files lack it."""
+
+    @property
+    def largest_spike(self) -> float:
+        """At most the one spike that would account for its whole variance."""
+        return min(
+            self.sigma * math.sqrt(self.dof + 1), math.inf if self.spike is None else self.spike
+        )
 
 
 class Profile(Struct, frozen=True):
@@ -39,31 +50,29 @@ class Profile(Struct, frozen=True):
     def variances(self, series: Sequence[Series]) -> Variance:
         """Zero where the profile has no entry, as for every secondary series."""
         is_primary = np.array([not each.kind.is_secondary for each in series], bool)
-        value, dof = self._entries_for(series)
+        own = [(e.sigma**2, e.dof) if e else (0, 0) for e in self._entries_for(series)]
+        value, dof = np.array(own, float).reshape(-1, 2).T
         return Variance(value * is_primary, dof * is_primary)
 
     def largest_spikes(self, series: Sequence[Series]) -> Floats:
-        """A profile keeps only variances. This is the one spike that would account for each."""
-        value, dof = self._entries_for(series)
-        return np.sqrt(value * (dof + 1))
+        return np.array([e.largest_spike if e else 0 for e in self._entries_for(series)], float)
 
-    def _entries_for(self, series: Sequence[Series]) -> Variance:
+    def _entries_for(self, series: Sequence[Series]) -> list[ProfileEntry | None]:
         """By state and metric. The noisiest entry serves if several fit."""
         if not self.states:
-            return Variance.unknown(len(series))
-        known: dict[object, tuple[float, int]] = {}
+            return [None] * len(series)
+        known: dict[object, ProfileEntry] = {}
         for entry in sorted(self.states, key=lambda entry: entry.sigma):
             key = entry.benchmark, tuple(sorted(entry.axis_values.items())), entry.repeat
             # Only comparisons of folders know file names.
             for file in (entry.file, None):
-                known[file, entry.device, key, entry.metric] = entry.sigma**2, entry.dof
+                known[file, entry.device, key, entry.metric] = entry
         found = []
         for each in series:
             place = each.match.place
             rest = place.device, place.key, each.metric
-            own = known.get((place.file, *rest)) or known.get((None, *rest))
-            found.append(own or (0.0, 0))
-        return Variance(*np.array(found, float).reshape(-1, 2).T)
+            found.append(known.get((place.file, *rest)) or known.get((None, *rest)))
+        return found
 
     def summary(self) -> Note:
         sigmas = np.percentile([entry.sigma for entry in self.states], (50, 90, 100)).tolist()
@@ -89,14 +98,21 @@ def learn_profile(series: Sequence[Series], both_sides: bool) -> Profile | None:
             seen = noise.night_to_night(baseline[:, columns])
         for column, variance, dof in zip(columns.tolist(), seen.value, seen.dof, strict=True):
             if dof > 0:
-                entries.append(_entry(series[column], float(variance), int(dof)))
+                sides = (baseline, candidate) if both_sides else (baseline,)
+                spike = max(_largest_spike(side[:, column]) for side in sides)
+                entries.append(_entry(series[column], float(variance), int(dof), spike))
     return Profile(entries) if entries else None
 
 
-def _entry(series: Series, variance: float, dof: int) -> ProfileEntry:
+def _largest_spike(runs: Floats) -> float:
+    known = [each for each in runs.tolist() if math.isfinite(each)]
+    return max(known) - median_low(known) if known else 0
+
+
+def _entry(series: Series, variance: float, dof: int, spike: float) -> ProfileEntry:
     file, device, (benchmark, values, repeat), _ = series.match.place
     return ProfileEntry(
-        file, device, benchmark, dict(values), repeat, series.metric, variance**0.5, dof
+        file, device, benchmark, dict(values), repeat, series.metric, variance**0.5, dof, spike
     )
 
 

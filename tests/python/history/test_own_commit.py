@@ -355,3 +355,12 @@ def test_check_goes_by_the_last_run_of_the_newest_commit(history, order, code):
     for run in [with_second(5), with_second(6, status="failed")][::order]:
         history.add_at("newest", run)
     assert history.check().code == code
+
+
+def test_check_is_undecided_if_one_executable_found_no_gpu(history):
+    run = Machine()
+    for number in range(4):
+        history.add_at(f"c{number}", run(executable="a"), run(name="scan", executable="b"))
+    blind = builders.sweep([1] * 4, "scan", status="not_run", device=None)
+    history.add_at("c4", run(executable="a"), blind)
+    assert history.check().code == 3

@@ -1,0 +1,44 @@
+"""A disturbed run or repetition does not turn a plain slowdown into exit 0."""
+
+import numpy as np
+import pytest
+
+from builders import google, google_row, write
+from measured import Machine
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code"),
+    [
+        ([50, 50, 50], [100, 100, 300], 1),
+        ([50, 50, 50], [70, 70, 100], 1),
+        ([50, 50, 150], [100, 100, 100], 1),
+        ([50, 50, 50], [50, 50, 150], 0),
+    ],
+)
+def test_one_slow_repetition(cli, tmp_path, before, after, code):
+    old, new = (
+        write(tmp_path / name, google(*(google_row("b", t + n / 10) for n, t in enumerate(times))))
+        for name, times in [("old.json", before), ("new.json", after)]
+    )
+    assert cli("compare", old, new).code == code
+
+
+@pytest.mark.parametrize(("states", "is_whole"), [(4, True), (24, False)])
+def test_one_slow_run_of_two(cli, tmp_path, states, is_whole):
+    run, first = Machine(states), np.arange(states) == 0
+    factors = 1, np.where(first | is_whole, 1.5, 1), 1 + first, 1 + first
+    files = [write(tmp_path / f"{n}.json", run(each)) for n, each in enumerate(factors)]
+    assert cli("compare", "--baseline", *files[:2], "--candidate", *files[2:]).code in (1, 3)
+
+
+@pytest.mark.parametrize(("odd", "codes"), [(0.5, (1, 3)), (2.5, (0,))])
+def test_a_dip_in_a_profile_is_no_spike(cli, tmp_path, odd, codes):
+    run, first = Machine(4), np.arange(4) == 0
+    factors = [odd if n == 10 else 1 for n in range(21)] + [2]
+    *nights, new = (
+        write(tmp_path / f"{n}.json", run(np.where(first, each, 1)))
+        for n, each in enumerate(factors)
+    )
+    cli("profile", *nights, "-o", tmp_path / "profile.json")
+    assert cli("compare", nights[0], new, "--profile", tmp_path / "profile.json").code in codes
