@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
@@ -15,6 +16,7 @@ from nvbench_like.history.setups import SetupFacts
 from nvbench_like.history.unmeasured import ABSENT, NOT_RUN, UnmeasuredState
 from nvbench_like.results import RecordDifference, compare_records
 from nvbench_like.stats import Floats
+from nvbench_like.stats.constants import STEP_FEWEST_POINTS, SURE_RISE
 from nvbench_like.stats.steps import Step
 
 StepVerdict = Literal["slower", "accepted", "undone", "faster"]
@@ -105,6 +107,25 @@ def has_lost_times(histories: Sequence[DeviceHistory]) -> bool:
         for status in (NOT_RUN, ABSENT)
     )
     return len(timed) < len(newest) or any(s.is_new_failure for s in lost) or bool(not_run & absent)
+
+
+def rises_between_series(history: DeviceHistory) -> Iterator[tuple[Trend, int, float]]:
+    """Each young series that is far slower than one that it replaced, as after a new cache mode.
+
+    With its first point, and the change. No step can show between the two.
+    """
+    alike = defaultdict(list)
+    for trend in history.trends:
+        if trend.series and trend.variant and not trend.is_mean and trend.length:
+            points = np.flatnonzero(np.isfinite(trend.log_times))
+            name = trend.series.title, trend.series.state, trend.series.key.metric
+            alike[name].append((int(points[0]), int(points[-1]), trend))
+    for own in alike.values():
+        for (_, end, old), (start, _, new) in pairwise(sorted(own, key=lambda each: each[0])):
+            change = float(np.expm1(new.log_times[start] - old.log_times[end]))
+            is_young = len(history.positions) - start < STEP_FEWEST_POINTS
+            if end < start and is_young and change > SURE_RISE:
+                yield new, start, change
 
 
 def devices_behind(histories: Sequence[DeviceHistory]) -> Iterator[tuple[DeviceHistory, int]]:

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from builders import COLD, timed
+from builders import COLD, sweep, timed
 from measured import Machine
 from nvbench_like.results import LAUNCH
 
@@ -161,3 +161,8 @@ def test_an_upgrade_that_was_rolled_back_once_still_shows_its_slowdown(history):
     for count, factor in (20, 1), (3, 2), (3, 1), (6, 2):
         history.add(*(run(factor, labels={"toolchain": str(factor)}) for _ in range(count)))
     assert history.check().code == 1
+
+
+def test_a_rise_that_comes_with_another_cache_mode_is_named(history):
+    history.add(*(sweep([1 + n / 1e3]) for n in range(4)), sweep([2], cache="warm"))
+    assert "warm): +99" in " ".join(history.check().out.split())

@@ -12,6 +12,7 @@ from nvbench_like.history.incidents import (
     PlacedStep,
     devices_behind,
     has_lost_times,
+    rises_between_series,
 )
 from nvbench_like.history.rows import VOID
 from nvbench_like.history.runs import StoredRun
@@ -185,6 +186,14 @@ def coverage_notes(histories: Sequence[DeviceHistory]) -> Iterator[Paragraph]:
                 f"{history_title(history)}: {len(short):,} of {len(lengths):,} series are too "
                 f"short to show a small step; that takes {STEP_FEWEST_POINTS} commits, and "
                 f"they have at most {max(short)}.",
+                "doubt",
+            )
+        if rises := list(rises_between_series(history)):
+            trend, start, change = max(rises, key=lambda rise: rise[2])
+            yield Paragraph(
+                f"{counted(len(rises), 'time')} rose where a setting or an option changed, "
+                f"which is not judged. The most is {trend_name(trend)}: {format_change(change)} at "
+                f"{history.commit(start).short_name}.",
                 "doubt",
             )
     for history, since in devices_behind(histories):
