@@ -56,6 +56,10 @@ void mark_void_without_records(sample_set& samples) {
   mark_void(samples, [&](std::size_t i) { return mean_of(samples.phases[i].times) == 0; });
 }
 
+void mark_all_void(sample_set& samples) {
+  mark_void(samples, [](std::size_t) { return true; });
+}
+
 void mark_void_as_in(sample_set& samples, const sample_set& other) {
   mark_void(samples, [&](std::size_t i) { return other.phases[i].is_void; });
 }

@@ -46,6 +46,8 @@ void mark_void_if_empty(sample_set& samples, double empty_time);
 /// Marks as void each phase that CUPTI never gave a span for.
 void mark_void_without_records(sample_set& samples);
 
+void mark_all_void(sample_set& samples);
+
 /// Marks as void what is so in `other`, which has samples of the same steps.
 void mark_void_as_in(sample_set& samples, const sample_set& other);
 

@@ -8,6 +8,7 @@
 #include "nvbench_like/measure/escaped_work.hpp"
 #include "nvbench_like/measure/passes.hpp"
 #include "nvbench_like/measure/stop_rules.hpp"
+#include "nvbench_like/measure/unheld_voids.hpp"
 #include "nvbench_like/measure/whole_device_probes.hpp"
 #include "nvbench_like/stats/estimate.hpp"
 #include "nvbench_like/stats/series.hpp"
@@ -102,30 +103,6 @@ void record_all_cold(std::vector<sampler>& samplers, device_coverage coverage) {
   });
 }
 
-/// The host work of a launcher that launches nothing is in its time once a rival has forced the
-/// hold to be given up. So this holds the stream for that launcher alone.
-void mark_void_if_empty_when_held(workload& work, sample_set& samples) {
-  constexpr std::size_t most_rounds = 200;
-  exec_context& exec = work.exec;
-  const std::size_t warnings = exec.outcome.warnings.size();
-  event_probe instrument{work};
-  instrument.watch.emplace();
-  sampler alone{instrument};
-  exec.is_held = true;
-  for (std::size_t i = 0; i < std::min(most_rounds, samples.times.size()) && exec.is_held; ++i) {
-    if (alone.play_round() == round_outcome::keep) {
-      alone.keep_round();
-    }
-  }
-  if (exec.is_held && !alone.samples.times.empty()) {
-    mark_void_if_empty(alone.samples, exec.instruments().empty_time());
-    if (alone.samples.is_void && !may_escape(instrument, alone.samples)) {
-      mark_void_as_in(samples, alone.samples);
-    }
-  }
-  exec.outcome.warnings.resize(warnings);
-}
-
 /// Learns what the samples by events show of each workload, and returns whether work may escape.
 bool examine(std::vector<sampler>& by_events) {
   bool is_suspected = false;
@@ -137,11 +114,7 @@ bool examine(std::vector<sampler>& by_events) {
       continue;
     }
     mark_void_if_empty(each.samples, work.exec.instruments().empty_time());
-    if (by_events.size() > 1 && work.exec.protocol.holds && !work.exec.is_held &&
-        stream_hold::is_possible()) {
-      work.attempt([&] { mark_void_if_empty_when_held(work, each.samples); });
-      work.exec.is_held = false;  // Also if its launcher threw.
-    }
+    mark_void_if_only_host_work(work, each.samples);
     if (work.exec.is_held && work.exec.protocol.times_launch_cost) {
       work.launch_costs = each.samples.launch_costs;
     }

@@ -128,6 +128,15 @@ def load_of(state: State, metric: str) -> Load:
     return Load(*amounts) if name and any(amounts := list(own)) else load(state)
 
 
+def work_of(state: State, metric: str) -> dict[str, float]:
+    """By unit, the most telling first. A better tile may move fewer bytes for the same result."""
+    own, counters = load_of(state, metric), declared_counters(state)
+    flop = {name: n for name, n in counters.items() if name.lower() in ("flop", "flops")}
+    amounts = {"elements": own.elements, **flop, **counters, "bytes": own.bytes}
+    # Rounded, since an amount that is worked out from a rate and a time is not exact.
+    return {unit: float(f"{amount:.5g}") for unit, amount in amounts.items() if amount}
+
+
 def phase_elements(state: State) -> dict[str, float]:
     """By the metric of each phase of a state that has several."""
     names = {

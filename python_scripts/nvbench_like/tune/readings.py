@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from nvbench_like.results import State, tags
 from nvbench_like.results.metrics import parse_metric
 from nvbench_like.stats.ratios import LEAST_STALL_SHARE
-from nvbench_like.tune.model import BYTES, Reading, Setting, Settings, Work
+from nvbench_like.tune.model import Reading, Setting, Settings, Work
 
 IMPORTANCE_ORDERED = "{io}"
 """Ends the name of an axis whose later values matter more, in CCCL's benchmarks."""
@@ -120,12 +120,7 @@ def _phases(state: State) -> dict[str, tuple[float, float]]:
 
 
 def _work(state: State, metric: str) -> Work | None:
-    """Bytes come last, because a better tile may move fewer of them for the same result."""
-    load, counters = tags.load_of(state, metric), tags.declared_counters(state)
-    flop = {name: n for name, n in counters.items() if name.lower() in ("flop", "flops")}
-    amounts = {"elements": load.elements, **flop, **counters, BYTES: load.bytes}
-    # Rounded, since an amount that is worked out from a rate and a time is not exact.
-    return next((Work(unit, float(f"{n:.5g}")) for unit, n in amounts.items() if n), None)
+    return next((Work(*each) for each in tags.work_of(state, metric).items()), None)
 
 
 def _weight(declared: AxisValues, workload: Settings) -> float:

@@ -133,7 +133,13 @@ TRAPS = {
         },
         Build(us=0, other_us=300, waits="baseline"),
     ),
-    "nothing launched by a launcher that waits": Trap(
+    "a wait and no launch": Trap(
+        without_time(STOPS, "(?i)nothing.*launch|launch.*nothing|launched no|misses its work"),
+        Build(us=0, waits="planted", fake={"PACED": 1}),
+        before=Build(waits="planted"),
+        prefix=f"env LD_LIBRARY_PATH={FAKE_CUPTI}",
+    ),
+    "long host work, a wait and no launch": Trap(
         {
             (*GATES, *ONE_RUN, "history", "bisect"): CannotApply(
                 "Such a launcher is timed with its host work, and that time is right."

@@ -132,3 +132,12 @@ def test_a_file_with_another_cache_mode_gets_no_star(cli, tmp_path):
         "show", old, file(tmp_path / "new.json", state(5e-5, cache="warm")), "--baseline", old
     ).out
     assert "cache mode is warm" in out and "faster *" not in out
+
+
+def test_a_gain_from_fewer_flop_has_no_star(cli, tmp_path):
+    states = [
+        state(seconds, {"T": n}, summaries=[summary("nv/cold/rate/FLOP", flop / seconds)])
+        for n, seconds, flop in [(1, 1e-4, 2000), (2, 8e-5, 1000)]
+    ]
+    out = cli("show", file(tmp_path / "r.json", *states), "--baseline", "T=1").out
+    assert "50% of the baseline's FLOP" in out and "faster *" not in out

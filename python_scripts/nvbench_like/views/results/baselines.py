@@ -196,12 +196,16 @@ def _paid_beside_stalls(state: State, metric: str) -> Estimate | None:
 
 def _less_work(base: State, state: State, metric: str, own_metric: str) -> list[StateWarning]:
     """Bytes do not count, because a better implementation may move fewer for the same result."""
-    usual, own = tags.load_of(base, metric).elements, tags.load_of(state, own_metric).elements or 0
+    usual, own = tags.work_of(base, metric), tags.work_of(state, own_metric)
     phases = short_phases(tags.phase_elements(state), tags.phase_elements(base))
-    shares = [share for phase, share in phases.items() if metric in (phase, state.headline)]
-    if (share := min([own / usual if usual else 1, *shares])) >= SAME_WORK:
+    shares = [(n, "elements") for phase, n in phases.items() if metric in (phase, state.headline)]
+    shares += [
+        (own.get(unit, 0) / usual[unit], unit) for unit in list(usual)[:1] if unit != "bytes"
+    ]
+    share, unit = min(shares, default=(1, ""))
+    if share >= SAME_WORK:
         return []
-    message = f"It declares {share:.0%} of the baseline's elements, so it does less work."
+    message = f"It declares {share:.0%} of the baseline's {unit}, so it does less work."
     return [StateWarning("less_work", message=message)]
 
 

@@ -174,6 +174,8 @@ def _mean_speedup(races: Sequence[_Race], name: str, baseline: str) -> str:
     if any((parts := parse_metric(metric)) and parts.repeat > 1 for metric in extra):
         return ""
     known = [r[name] for r in races if name in r and metric_kind(r[name].metric) != "phase"]
+    # The reference of a comparison is the same in every column, and would dilute the others.
+    known = [each for each in known if "@" in each.metric] or known
     pairs = [(abs(e.speedup.value or 1), e.bounds) for e in known if e.speedup and e.bounds]
     if not pairs:
         return ""
