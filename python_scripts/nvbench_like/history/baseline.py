@@ -193,7 +193,7 @@ def _difference(stored: SeriesKey, wanted: SeriesKey) -> RecordDifference | None
     def as_record(key: SeriesKey) -> RunRecord:
         settings = {"timer": key.timer, "cache": key.cache, "graph": str(bool(key.graph))}
         record = RunRecord(method=key.method or "none", settings={key.benchmark: settings})
-        if wanted.device.startswith(HOST):
+        if wanted.device.startswith(HOST) and stored.device.startswith(HOST):
             return replace(record, cpu=key.device)
         return replace(record, gpus=[Gpu(key.device)])
 

@@ -10,10 +10,11 @@ import numpy as np
 
 from nvbench_like.history.branches import Branch, StoredCommit
 from nvbench_like.history.facts import Role, fact_name
+from nvbench_like.history.rows import HOST
 from nvbench_like.history.runs import StoredRun
 from nvbench_like.history.series import StoredSeries
 from nvbench_like.history.setups import SetupFacts
-from nvbench_like.history.unmeasured import ABSENT, NOT_RUN, UnmeasuredState
+from nvbench_like.history.unmeasured import NOT_RUN, UnmeasuredState
 from nvbench_like.results import RecordDifference, compare_records
 from nvbench_like.stats import Floats
 from nvbench_like.stats.constants import STEP_FEWEST_POINTS, SURE_RISE
@@ -91,7 +92,7 @@ def first_showing(step: Step, times: Floats, positions: Sequence[int]) -> int:
 
     To accept an earlier commit says nothing of it, as its series was not measured there.
     """
-    start = step.widest[0] + 1
+    start = step.at if step.came_again else step.widest[0] + 1
     return positions[start + int(np.isfinite(times[start:]).argmax())]
 
 
@@ -99,14 +100,28 @@ def has_lost_times(histories: Sequence[DeviceHistory]) -> bool:
     """Whether a branch's newest commit has no time at all, or a state has begun to fail there."""
     newest = {each.branch.title: len(each.branch.commits) - 1 for each in histories}
     timed = {h.branch.title for h in histories if newest[h.branch.title] in h.positions}
-    current = (h for h in histories if h.last_run == newest[h.branch.title])
-    lost = [state for each in current for state in each.unmeasured]
-    # A state that found no GPU is stored for the host, and is absent from its device.
-    not_run, absent = (
-        {(s.series.title, s.series.state) for s in lost if s.status == status}
-        for status in (NOT_RUN, ABSENT)
-    )
-    return len(timed) < len(newest) or any(s.is_new_failure for s in lost) or bool(not_run & absent)
+    current = [h for h in histories if h.last_run == newest[h.branch.title]]
+    has_failure = any(state.is_new_failure for each in current for state in each.unmeasured)
+    return len(timed) < len(newest) or has_failure or _has_lost_gpu(histories, current)
+
+
+def _has_lost_gpu(histories: Sequence[DeviceHistory], current: Sequence[DeviceHistory]) -> bool:
+    """A state that finds no GPU is stored for the host, from where its device's times end."""
+    without_gpu = {
+        (each.branch.title, state.series.title, state.series.state): state.since
+        for each in current
+        if each.device.startswith(HOST)
+        for state in each.unmeasured
+        if state.status in (NOT_RUN, "skipped")
+    }
+    last_timed: defaultdict[tuple[str, str, str], int] = defaultdict(int)
+    for each in histories if without_gpu else ():
+        for trend in each.trends if not each.device.startswith(HOST) else ():
+            if trend.series and trend.length:
+                name = each.branch.title, trend.series.title, trend.series.state
+                last = each.positions[np.flatnonzero(np.isfinite(trend.log_times))[-1]]
+                last_timed[name] = max(last_timed[name], last)
+    return any(last < without_gpu.get(name, 0) for name, last in last_timed.items())
 
 
 def rises_between_series(history: DeviceHistory) -> Iterator[tuple[Trend, int, float]]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from nvbench_like.history.rows import TIME_IS_USABLE, VOID
+from nvbench_like.history.rows import HOST, TIME_IS_USABLE, VOID
 from nvbench_like.history.runs import StoredRun
 from nvbench_like.history.series import StoredSeries
 from nvbench_like.results import FAILURES
@@ -59,7 +59,9 @@ def unmeasured_states(
                     newest_status[key] = status
         passed.append(position)
     for key, never_timed in waiting.items():
-        if (status := newest_status.get(key, ABSENT)) in (*FAILURES, "ok", VOID, NOT_RUN):
+        status = newest_status.get(key, ABSENT)
+        may_lack_gpu = status == "skipped" and never_timed.key.device.startswith(HOST)
+        if status in (*FAILURES, "ok", VOID, NOT_RUN) or may_lack_gpu:
             yield UnmeasuredState(never_timed, status, passed[oldest_age[key]], oldest_age[key] + 1)
 
 

@@ -43,6 +43,8 @@ class _Stats(Struct):
     mean: float
     stddev: float | None = None
     median: float | None = None
+    q1: float | None = None
+    q3: float | None = None
     min: float | None = None
     rounds: int | None = None
     data: list[float] = []
@@ -115,7 +117,8 @@ def _state(test: _Test, benchmark: str, values: dict[str, Value], origin: Summar
         for name, value in (test.extra_info or {}).items()
         if type(value) in (int, float, str)
     ]
-    summaries.append(Summary(f"{HOST}/median", "Median", stats.median, "duration", hidden=True))
+    for name, value in ("Median", stats.median), ("Q1", stats.q1), ("Q3", stats.q3):
+        summaries.append(Summary(f"{HOST}/{name.lower()}", name, value, "duration", hidden=True))
     return model.State(
         benchmark=benchmark,
         name=" ".join(f"{name}={value}" for name, value in values.items()),

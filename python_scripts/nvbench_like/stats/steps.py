@@ -29,6 +29,8 @@ class Step:
     gradual: bool
     undone: bool
     """A slowdown from which the series has since come back."""
+    came_again: bool = False
+    """Whether its range also holds an earlier rise, which was taken back before `at`."""
 
     @property
     def size(self) -> float:
@@ -230,13 +232,15 @@ class _Series:
             end = min(ends[index + 1], cut.start + STEP_WINDOW)
             first, at, last = cut.end, (cut.end + cut.start) // 2, cut.start
             earliest, latest = max(first, last - STEP_WINDOW + 1), last
+            rises = []
             if cut.end == cut.start:
                 misfit = self._misfit(begin, cut, end)
                 at = begin + 1 + int(misfit.argmin())
                 first, last = _span(misfit <= constants.POSITION_LIKELY, begin + 1)
                 earliest, latest = _span(misfit <= constants.POSITION_POSSIBLE, begin + 1)
                 cut = _Cut(at, at)
-                if (rises := self._rises(begin, cut, end)) and rises[-1] != at:
+                rises = self._rises(begin, cut, end)
+                if rises and rises[-1] != at:
                     first, at, last = rises[0], rises[-1], rises[-1]
                     earliest, latest = first, last
             before, after = self._levels(begin, cut, end)
@@ -250,6 +254,7 @@ class _Series:
                 after=after + float(self.shared[cut.start : end].mean()),
                 gradual=cut.end < cut.start,
                 undone=after > before and lowest_later < before + margin,
+                came_again=len(rises) > 1,
             )
             steps.append(step)
             lowest_later = min(lowest_later, after, float(np.median(self.points[cut.start : end])))

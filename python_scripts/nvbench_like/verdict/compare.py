@@ -7,9 +7,10 @@ from statistics import median
 import numpy as np
 from msgspec.structs import replace
 
-from nvbench_like.results import REAL
+from nvbench_like.results import HOST, REAL, State, Time
 from nvbench_like.stats import (
     STALL,
+    VALUE,
     Evidence,
     Judgement,
     Variance,
@@ -108,15 +109,29 @@ def _is_one_slow_call(series: Series) -> bool:
 
 
 def _gap_of_repetitions(series: Series) -> float:
-    """Google Benchmark's time is their mean, which a single one can make uncertain."""
+    """The time of Google Benchmark and pytest-benchmark is a mean, which one slow repetition can
+    make uncertain. Of the latter's many rounds, the quartiles stand for the ends.
+    """
     match = series.match
-    if series.metric != REAL or series.estimate != "mean" or match.has_history:
+    if series.kind is not VALUE or series.estimate == "typical" or match.has_history:
+        return 0
+    if match.candidate[0].run.meta.tool == "pytest_benchmark" and series.metric == HOST:
+        before, after = match.measured_states()
+        low, high = min(_quartiles(after, "q1")), max(_quartiles(before, "q3"))
+        return math.log(low / high) if low > 0 and all(_quartiles(before, "q3")) else 0
+    if series.metric != REAL:
         return 0
     old, new = ([t for state in side for t in state.samples] for side in match.measured_states())
     if min(len(old), len(new)) < _FEWEST_REPETITIONS or min(*old, *new) <= 0:
         return 0
     *_, second, slowest = sorted(old)  # One that is slower than the candidate's was disturbed.
     return math.log(min(new) / (second if slowest > max(new) else slowest))
+
+
+def _quartiles(side: Sequence[State], name: str) -> list[float]:
+    """0 for a run of too few rounds."""
+    found = ((s.summaries.get(f"{HOST}/{name}"), s.times.get(HOST, Time()).count) for s in side)
+    return [(q.number or 0) if q and (n or 0) >= _FEWEST_REPETITIONS else 0 for q, n in found]
 
 
 def _began_to_stall(series: Series) -> bool:

@@ -133,7 +133,11 @@ def one_sided(before: Sequence[State], after: Sequence[State], policy: Policy) -
     if "ok" in new:
         return _only_in_candidate(before, after, policy)
     if skipped := [state for state in after if state.status == "skipped"]:
-        if "ok" not in old:
+        # A state that found no GPU is the host's, and so fits no stored run.
+        lacks_gpu = skipped[0].device is None and any(
+            state.incomparable and state.incomparable.kind != "cpu" for state in before
+        )
+        if "ok" not in old and not lacks_gpu:
             return Observation("skipped", "skipped", Note.of("skipped", reason=skipped[0].reason))
         limit, seconds = skipped[0].quicker_than, _headline_seconds(before)
         is_near_limit = limit is not None and 0 < seconds < limit * (1 + SURE_RISE)

@@ -357,10 +357,23 @@ def test_check_goes_by_the_last_run_of_the_newest_commit(history, order, code):
     assert history.check().code == code
 
 
-def test_check_is_undecided_if_one_executable_found_no_gpu(history):
+@pytest.mark.parametrize("status", ["not_run", "skipped"])
+def test_one_executable_that_found_no_gpu_does_not_pass(history, status):
     run = Machine()
     for number in range(4):
         history.add_at(f"c{number}", run(executable="a"), run(name="scan", executable="b"))
-    blind = builders.sweep([1] * 4, "scan", status="not_run", device=None)
+    blind = builders.sweep([1] * 4, "scan", status=status, device=None)
+    both = run(executable="b", name="copy")
+    both["benchmarks"] += [blind["benchmarks"][0] | {"index": 1}]
+    assert history.compare(both) in (1, 3)
     history.add_at("c4", run(executable="a"), blind)
     assert history.check().code == 3
+
+
+def test_an_accepted_rise_that_was_mended_covers_no_later_one(history):
+    run = Machine()
+    history.add(*(run(each) for each in [1] * 20 + [1.35] * 2))
+    assert history.run("accept", "c20").code == 0
+    history.add(*(run(each) for each in [1] * 2 + [1.35] * 12))
+    assert history.check().code == 1
+    assert history.run("accept", "c24").code == history.check().code == 0

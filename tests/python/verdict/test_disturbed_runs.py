@@ -42,3 +42,14 @@ def test_a_dip_in_a_profile_is_no_spike(cli, tmp_path, odd, codes):
     )
     cli("profile", *nights, "-o", tmp_path / "profile.json")
     assert cli("compare", nights[0], new, "--profile", tmp_path / "profile.json").code in codes
+
+
+@pytest.mark.parametrize(("median", "code"), [(2e-3, 0), (4e-3, 1)])
+def test_one_slow_round_of_pytest_benchmark(cli, tmp_path, median, code):
+    def result(name, middle):
+        stats = {"mean": middle + 0.01, "stddev": 0.07, "rounds": 50, "median": middle}
+        stats |= {"q1": 0.99 * middle, "q3": 1.01 * middle}
+        tests = [{"fullname": "test_a.py::test_a", "stats": stats}]
+        return write(tmp_path / name, {"machine_info": {}, "benchmarks": tests})
+
+    assert cli("compare", result("old.json", 2e-3), result("new.json", median)).code == code
