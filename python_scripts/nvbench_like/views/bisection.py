@@ -20,13 +20,19 @@ def bisection_document(result: BisectResult, good: str, bad: str) -> Document:
 
 
 def _findings(result: BisectResult, ends: str) -> Iterator[Block]:
+    stopped = (row for row in result.whole.rows if row.decision.exit_code != PASSED)
+    searched = set(map(id, result.slower))
+    unsearched = [
+        f"{state_title(row)}: {row_note(row) or row.verdict}"
+        for row in stopped
+        if id(row) not in searched
+    ]
     if not result.slower:
         if result.is_cleared:
             yield Paragraph("No state is slower at the bad commit, so there is nothing to locate.")
         else:
             yield Paragraph("The bad commit shows no slowdown that could be located.")
-            stopped = (row for row in result.whole.rows if row.decision.exit_code != PASSED)
-            yield from _items([f"{state_title(r)}: {row_note(r) or r.verdict}" for r in stopped])
+            yield from _items(unsearched)
         yield Paragraph(closing_line(result.whole))
         return
     others = set(range(len(result.slower))) - result.explained - result.spread
@@ -43,6 +49,9 @@ def _findings(result: BisectResult, ends: str) -> Iterator[Block]:
         states = {each.state for each in culprit.slowdowns if each.is_whole}
         yield from _culprit(culprit, result, ends, is_first=bool(states - seen))
         seen |= states
+    if unsearched:
+        yield Paragraph("These do not pass at the bad commit either, and were not searched:")
+        yield from _items(unsearched)
 
 
 def _culprit(culprit: Culprit, result: BisectResult, ends: str, is_first: bool) -> Iterator[Block]:

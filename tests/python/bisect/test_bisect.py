@@ -190,6 +190,12 @@ def test_commits_that_do_not_build_stay_suspects(bisect, project):
     assert code == 3 and [commit in out for commit in commits] == [False, True, True]
 
 
+def test_a_state_that_has_lost_its_time_is_named_beside_the_culprit(bisect, project):
+    project.commit("Slow", 150), project.commit("Break", 150, 100, 0)
+    code, out, _ = bisect()
+    assert code == 0 and "N=2" in out.partition("were not searched")[2]
+
+
 def test_says_when_there_is_nothing_to_search(bisect, project, tmp_path):
     commits = history(project, "oops", 90)
     code, out, _ = bisect()

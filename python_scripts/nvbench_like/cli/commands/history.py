@@ -13,8 +13,9 @@ from nvbench_like.cli.writable import check_writable
 from nvbench_like.files import write_text
 from nvbench_like.history.accept import accept
 from nvbench_like.history.add import add_runs
+from nvbench_like.history.blind_spots import has_lost_times
 from nvbench_like.history.check import read_history
-from nvbench_like.history.incidents import has_lost_times, incidents_of
+from nvbench_like.history.incidents import incidents_of
 from nvbench_like.history.rows import has_times
 from nvbench_like.render import Paragraph, format_change, print_document, print_err
 from nvbench_like.results import read_run, result_files

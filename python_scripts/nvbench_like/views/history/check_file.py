@@ -4,7 +4,8 @@ import json
 import math
 from collections.abc import Sequence
 
-from nvbench_like.history.incidents import DeviceHistory, Incident, PlacedStep, devices_behind
+from nvbench_like.history.blind_spots import devices_behind
+from nvbench_like.history.incidents import DeviceHistory, Incident, PlacedStep
 from nvbench_like.history.series import StoredSeries
 from nvbench_like.views.history.incidents import (
     bisect_commands,

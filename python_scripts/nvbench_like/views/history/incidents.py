@@ -5,15 +5,9 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from nvbench_like.history.blind_spots import devices_behind, has_lost_times, rises_between_series
 from nvbench_like.history.branches import StoredCommit
-from nvbench_like.history.incidents import (
-    DeviceHistory,
-    Incident,
-    PlacedStep,
-    devices_behind,
-    has_lost_times,
-    rises_between_series,
-)
+from nvbench_like.history.incidents import DeviceHistory, Incident, PlacedStep
 from nvbench_like.history.rows import VOID
 from nvbench_like.history.runs import StoredRun
 from nvbench_like.history.unmeasured import ABSENT

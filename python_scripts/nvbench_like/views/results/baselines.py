@@ -11,9 +11,10 @@ from nvbench_like.errors import InputError
 from nvbench_like.render import format_value
 from nvbench_like.results import Estimate, Run, State, StateWarning, metric_label, tags
 from nvbench_like.results.metrics import parse_metric
-from nvbench_like.stats.ratios import LEAST_STALL_SHARE, SAME_WORK, ratio, short_phases, with_launch
+from nvbench_like.stats.ratios import LEAST_STALL_SHARE, ratio
 from nvbench_like.stats.stalls import has_lone_slow_call
 from nvbench_like.views.results.dimensions import Dimension
+from nvbench_like.views.results.false_gains import dear_launch, hidden_costs, less_work, unlike_ways
 from nvbench_like.views.results.figures import Figure, finite, speedup_figure
 from nvbench_like.views.results.groups import Baseline, BenchmarkGroup, GroupEntry, groups_of_runs
 from nvbench_like.words import suggestion
@@ -98,8 +99,8 @@ def _of_candidates(entry: GroupEntry) -> Iterator[tuple[str, Figure]]:
         old, new = state.paid(metric), state.paid(own)
         if old and new and new.value < old.value:
             launches = state.launch_seconds(metric), state.launch_seconds(own)
-            warnings = _dear_launch(own, old.value, new.value, *launches)
-            if warnings := warnings + _less_work(state, state, metric, own):
+            warnings = dear_launch(own, old.value, new.value, *launches)
+            if warnings := warnings + less_work(state, state, metric, own):
                 yield tag, figure._replace(warnings=warnings)
 
 
@@ -138,9 +139,9 @@ def _speedup(base: GroupEntry, entry: GroupEntry, metric: str) -> Figure | None:
     value, low, high, _ = ratio(old, new, least)
     if not finite(value):
         return None
-    warnings = _unlike_ways(base, entry)
-    warnings += _less_work(*states, metric, metric) if value > 1 else []
-    warnings += _hidden_costs(*states, metric, old.value, new.value) if value > 1 else []
+    warnings = unlike_ways(base, entry)
+    warnings += less_work(*states, metric, metric) if value > 1 else []
+    warnings += hidden_costs(*states, metric, old.value, new.value) if value > 1 else []
     if counts_stalls:
         message = (
             f"The speed-up counts the stalls: on average a call takes {format_value(new.value)}, "
@@ -154,28 +155,6 @@ def are_other_implementations(first: State, second: State, metric: str) -> bool:
     """The metric of a comparison's baseline does not say which implementation that is."""
     names = {state.times[metric].candidate for state in (first, second) if metric in state.times}
     return len(names - {""}) > 1
-
-
-def _hidden_costs(
-    base: State, state: State, metric: str, old: float, new: float
-) -> list[StateWarning]:
-    """What takes back a gain from `old` to `new` seconds, as `best` would count it."""
-    launches = base.launch_seconds(metric), state.launch_seconds(metric)
-    if warnings := _dear_launch(metric, old, new, *launches):
-        return warnings
-    later = [m for m in state.times if m not in base.times and m.startswith(f"{metric}#")]
-    if new + sum(each.value for m in later if "@" not in m and (each := state.paid(m))) > old:
-        return [StateWarning("hidden_cost", metric, "Its further execs take back the gain.")]
-    return []
-
-
-def _dear_launch(
-    metric: str, old: float, new: float, usual: float | None, launch: float | None
-) -> list[StateWarning]:
-    if not launch or with_launch(new, launch, usual or old) <= old:
-        return []
-    message = f"Its launch takes the host {format_value(launch)}, so the GPU would wait for it."
-    return [StateWarning("hidden_cost", metric, message)]
 
 
 def _paid_beside_stalls(state: State, metric: str) -> Estimate | None:
@@ -192,30 +171,3 @@ def _paid_beside_stalls(state: State, metric: str) -> Estimate | None:
     if has_lone_slow_call(mean.value, paid.value, noise * noise / (time.count or 1)):
         return paid
     return structs.replace(mean, value=min(mean.value, (1 + LEAST_STALL_SHARE) * paid.value))
-
-
-def _less_work(base: State, state: State, metric: str, own_metric: str) -> list[StateWarning]:
-    """Bytes do not count, because a better implementation may move fewer for the same result."""
-    usual, own = tags.work_of(base, metric), tags.work_of(state, own_metric)
-    phases = short_phases(tags.phase_elements(state), tags.phase_elements(base))
-    shares = [(n, "elements") for phase, n in phases.items() if metric in (phase, state.headline)]
-    shares += [
-        (own.get(unit, 0) / usual[unit], unit) for unit in list(usual)[:1] if unit != "bytes"
-    ]
-    share, unit = min(shares, default=(1, ""))
-    if share >= SAME_WORK:
-        return []
-    message = f"It declares {share:.0%} of the baseline's {unit}, so it does less work."
-    return [StateWarning("less_work", message=message)]
-
-
-def _unlike_ways(base: GroupEntry, entry: GroupEntry) -> list[StateWarning]:
-    old, new = (
-        {"method": run.meta.method, "timer": state.timer, "cache mode": state.cache}
-        for run, state in (base.shown, entry.shown)
-    )
-    unlike = [way for way in old if old[way] and new[way] and old[way] != new[way]]
-    if base.shown.run is entry.shown.run or not unlike:
-        return []
-    message = f"Its {unlike[0]} is {new[unlike[0]]}, and the baseline's is {old[unlike[0]]}."
-    return [StateWarning("unlike_ways", message=message)]

@@ -19,6 +19,7 @@ from nvbench_like.render import (
 from nvbench_like.results import metric_kind, metric_label, metric_prefix, parse_metric, tags
 from nvbench_like.views.results.baselines import are_other_implementations, compared_times
 from nvbench_like.views.results.columns import FilledColumn, key_column, roofline_cell
+from nvbench_like.views.results.false_gains import FALSE_GAINS
 from nvbench_like.views.results.figures import Figure
 from nvbench_like.views.results.groups import BenchmarkGroup
 
@@ -43,9 +44,7 @@ class _Entrant(NamedTuple):
     @property
     def may_win(self) -> bool:
         warnings = self.speedup.warnings if self.speedup else ()
-        return not any(
-            each.kind in ("less_work", "hidden_cost", "unlike_ways") for each in warnings
-        )
+        return not any(each.kind in FALSE_GAINS for each in warnings)
 
 
 _Race = Mapping[str, _Entrant]
