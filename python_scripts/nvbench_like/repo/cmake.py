@@ -2,11 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-
-from nvbench_like.repo.native_sources import SUFFIXES
-from nvbench_like.results.on_disk import file_hash
 
 CACHE, NINJA = "CMakeCache.txt", "build.ninja"
 _GENERATED = (CACHE, "Makefile", NINJA)
@@ -23,7 +20,6 @@ _LINKS = {
 }
 _FLAG_FILES = "**/*.dir/flags.make", "**/*.dir/includes_*.rsp", "**/*.ninja"
 _SYSTEM_FOLDER = re.compile(r'-isystem[ =](?:"([^"]+)"|(\S+))')
-_MARK_OF_A_PROJECT = re.compile(r"\.git$|CMakeLists\.txt|README|LICEN[CS]E|COPYING|.*-stamp$")
 _FETCHING_STAMP = re.compile(r"-stamp/.*-(mkdir|download|update|patch)$")
 """Of an external project's steps that read none of our sources."""
 
@@ -68,35 +64,9 @@ def _internal(folder: Path, name: str) -> str:
     return found[1] if found else ""
 
 
-def renew_configured(
-    folder: Path, sources: Container[Path], run: Callable[[Sequence[str]], object]
-) -> bool:
-    """Leaves only the generated sources that configuring writes today. True if some are gone.
-
-    One that another commit wrote could hide a header, or be kept by `if(NOT EXISTS)`. Those that
-    come out the same keep their dates, and so their objects.
-    """
-    files = [file for file in _own_sources(folder) if file not in sources]
-    before = {file: (file_hash(file), file.stat()) for file in files}
-    for file in files:
-        file.unlink()
-    if files:
-        run([_internal(folder, "CMAKE_COMMAND"), str(folder)])
-    for file, (content, status) in before.items():
-        if file.is_file() and file_hash(file) == content:
-            os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
-    return not all(file.exists() for file in files)
-
-
-def _own_sources(folder: Path) -> Iterator[Path]:
-    """Not CMake's own, nor those of a project that was fetched."""
-    for at, inner, names in os.walk(folder):
-        if Path(at) != folder and any(map(_MARK_OF_A_PROJECT.match, (*inner, *names))):
-            inner.clear()
-            continue
-        inner[:] = [name for name in inner if name != "CMakeFiles" and not name.endswith("-src")]
-        files = (Path(at, name) for name in names if name.endswith(SUFFIXES))
-        yield from (file for file in files if not file.is_symlink())
+def configure_again(folder: Path) -> list[str]:
+    """The command, with the options that the cache holds."""
+    return [_internal(folder, "CMAKE_COMMAND"), str(folder)]
 
 
 def generated_files(folder: Path) -> Iterator[Path]:

@@ -34,7 +34,7 @@ def edited_paths(repository: Repository, built: Collection[str]) -> list[str]:
     def is_source(path: str) -> bool:
         if path in built or any(map(is_build_folder, PurePath(path).parents[:-1])):
             return False
-        return not _is_compiled(repository.root / path)
+        return not is_compiled(repository.root / path)
 
     found = _edits(repository, "HEAD", "")
     return sorted({path for path, is_tracked in found if is_tracked or is_source(path)})
@@ -82,7 +82,7 @@ def _edits(tree: Repository, commit: str | None, prefix: str) -> Iterator[tuple[
             yield from ((each, False) for each, _ in files)
 
 
-def _is_compiled(file: Path) -> bool:
+def is_compiled(file: Path) -> bool:
     if file.is_symlink() or not file.is_file():
         return False
     with file.open("rb") as stream:

@@ -1,18 +1,28 @@
 """Makes what a kept build has compiled follow a change of sources, where build tools would not."""
 
+import os
+import re
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from nvbench_like.repo import cmake
 from nvbench_like.repo.dependencies import identity, outside_inputs
+from nvbench_like.repo.edits import is_compiled
 from nvbench_like.repo.native_sources import (
+    SUFFIXES,
     has_backdated_source,
     link_targets,
     native_sources,
     touch_embedding,
     touch_misled,
 )
+from nvbench_like.results.on_disk import file_hash
+
+_KEPT_FILE = re.compile(r".*\.(o|d|gch|pch)|\.git|\.ninja_(deps|log)|CMakeCache\.txt")
+_KEPT_FOLDER = re.compile(r"CMakeFiles|_deps")
+_MARK_OF_A_KEPT_FOLDER = re.compile(r".*-stamp|pyvenv\.cfg|conda-meta|CACHEDIR\.TAG")
+"""CMake's external projects, environments and caches follow their versions by themselves."""
 
 
 class KeptObjects:
@@ -25,8 +35,12 @@ class KeptObjects:
         self._links: dict[Path, Path] = {}
         self.are_stale = False
         """Whether they are of no use."""
-        self.lack_files = False
-        """Whether files are gone that a build may not make again."""
+        self._removed: list[Path] = []
+
+    @property
+    def lack_files(self) -> bool:
+        """Whether files are gone that the build has not made again."""
+        return not all(map(os.path.lexists, self._removed))
 
     def prepare(self, tracked: Iterable[str]) -> None:
         root = self._root.resolve()
@@ -39,18 +53,30 @@ class KeptObjects:
         self._earlier, self._links = native_sources(self._root), link_targets(self._root)
 
     def follow(self, sources: Collection[str], run: Callable[[Sequence[str]], object]) -> None:
-        """`run` runs a step of a build."""
+        """Removes what earlier builds wrote, but for objects. `run` runs a step of a build.
 
-        def configure(step: Sequence[str]) -> None:
-            start = time.time()
-            run(step)
-            self.check_dates(start)
-
+        Such a file could hide a header, be read by a benchmark, or be kept by `if(NOT EXISTS)`.
+        Sources that configuring writes again as they were keep their dates, and so their objects.
+        """
         paths = {self._root / path for path in sources}
-        for folder in self._folders:
-            self.lack_files |= cmake.renew_configured(folder, paths, configure)
+        files = [file for file in _leftovers(self._root) if file not in paths]
+        self._removed = [file for file in files if not is_compiled(file)]
+        generated = (f for f in files if f.name.endswith(SUFFIXES) and not f.is_symlink())
+        before = {file: (file_hash(file), file.stat()) for file in generated}
+        _remove_with_folders(self._root, files)
+        start = time.time()
+        for folder in self._folders if before else ():
+            run(cmake.configure_again(folder))
+        self._keep_dates(before, start)
         touch_misled(self._root, self._earlier, self._links)
         touch_embedding(self._root)
+
+    def _keep_dates(self, before: Mapping[Path, tuple[str, os.stat_result]], since: float) -> None:
+        if before:
+            self.check_dates(since)
+        for file, (content, status) in before.items():
+            if file.is_file() and file_hash(file) == content:
+                os.utime(file, ns=(status.st_atime_ns, status.st_mtime_ns))
 
     def read_outside(self, headers: Iterable[Path], untracked: Iterable[str]) -> dict[str, str]:
         """What a build depends on outside the checkout. A compiler may have resolved the links in
@@ -68,3 +94,25 @@ class KeptObjects:
         """Of the sources that were written since then."""
         if self._last_build and not self.are_stale:
             self.are_stale = has_backdated_source(self._root, since, self._last_build)
+
+
+def _leftovers(root: Path) -> Iterator[Path]:
+    """All files and links that are not known to be safe to keep. The sources are among them."""
+    for at, folders, names in os.walk(root):
+        if Path(at) != root and any(map(_MARK_OF_A_KEPT_FOLDER.fullmatch, (*folders, *names))):
+            folders.clear()
+            continue
+        links = [name for name in folders if Path(at, name).is_symlink()]
+        folders[:] = [name for name in folders if not _KEPT_FOLDER.fullmatch(name)]
+        yield from (Path(at, name) for name in (*names, *links) if not _KEPT_FILE.fullmatch(name))
+
+
+def _remove_with_folders(root: Path, files: Sequence[Path]) -> None:
+    """Also the folders that then hold no file, since a build may only ask whether one exists."""
+    for file in files:
+        file.unlink()
+    tops = {root / file.relative_to(root).parts[0] for file in files}
+    for top in tops:
+        for at, _, _ in os.walk(top, topdown=False):
+            if "CMakeFiles" not in Path(at).parts and not any(Path(at).iterdir()):
+                Path(at).rmdir()

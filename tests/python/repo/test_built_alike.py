@@ -380,6 +380,19 @@ def test_an_object_follows_an_outside_header_with_an_old_date(built_with, projec
     assert b"later" in (built / "libcost.so").read_bytes()
 
 
+def test_what_a_build_makes_only_once_follows_its_commit(built_with):
+    more = """if(NOT EXISTS ${{CMAKE_BINARY_DIR}}/dep)
+      execute_process(COMMAND git init -q ${{CMAKE_BINARY_DIR}}/dep)
+      file(WRITE ${{CMAKE_BINARY_DIR}}/dep/k.h "int {0};")
+      file(WRITE ${{CMAKE_BINARY_DIR}}/{0}.table "")
+    endif()
+    target_include_directories(cost PRIVATE ${{CMAKE_BINARY_DIR}})"""
+    for version in "earlier", "later":
+        built = built_with(more.format(version), {"other.c": '#include "dep/k.h"'})
+    assert b"later" in (built / "libcost.so").read_bytes()
+    assert [file.name for file in built.glob("*.table")] == ["later.table"]
+
+
 def test_a_generated_file_follows_an_input_that_depends_leaves_out(built_with):
     more = """add_custom_command(OUTPUT "a b" COMMAND cp ${CMAKE_SOURCE_DIR}/input "a b" VERBATIM)
     add_custom_target(generate ALL DEPENDS "a b")
