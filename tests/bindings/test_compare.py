@@ -281,3 +281,18 @@ def test_a_launcher_that_stalls_in_every_third_call_is_slower_in_a_loop(python):
         print(bench.compare(sleep(1e-4), {"a": stalling}))
         """
     assert "But a is slower than baseline in a loop" in python.check(source).out
+
+
+def test_a_baselines_bug_does_not_excuse_a_worse_one(python):
+    python.check("""
+        import numpy as np
+        result = bench.compare(
+            lambda x: x[:, 1:].sum(1),
+            {"worse": lambda x: x[:, 2:].sum(1), "right": lambda x: x.sum(1)},
+            inputs=lambda seed: np.random.default_rng(seed).random((128, 32), np.float32),
+            reference=lambda x: x.astype(np.float64).sum(1),
+            cpu_only=True,
+            max_time=0.05,
+        )
+        assert list(result.lost) == ["worse"], result
+        """)

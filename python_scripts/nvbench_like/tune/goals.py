@@ -20,6 +20,7 @@ from nvbench_like.tune.model import (
     Work,
     compared_names,
     key,
+    mean_seconds,
     spelled,
 )
 
@@ -48,6 +49,8 @@ class GoalChooser:
         """The cheapest, by workload and then by implementation."""
         self._void_phases: dict[Key, dict[str, frozenset[str]]] = defaultdict(dict)
         """Those that are void in every configuration, by the same two keys."""
+        self._best: dict[str, dict[str, tuple[int, float]]] = defaultdict(dict)
+        """By the same keys, the rank of its best configuration: most workloads, then least time."""
         self._defaults_phases: dict[Key, dict[str, float]] = {}
         self._working: set[tuple[str, str]] = set()
         self._widest: list[Settings] = []
@@ -61,7 +64,9 @@ class GoalChooser:
                 for each in earlier:
                     self.add(each)
         self._evaluations.append(evaluation)
-        for reading in self._everything.own(evaluation.readings):
+        readings = self._everything.own(evaluation.readings)
+        self._note_scores(readings)
+        for reading in readings:
             name = reading.implementation
             if reading.work and evaluation.configuration == self._default:
                 self._defaults_work[key(reading.workload), name] = reading.work
@@ -82,10 +87,20 @@ class GoalChooser:
                 times.setdefault(key(reading.workload), []).append(reading)
                 self._working.add((spelled(reading.workload), name))
 
+    def _note_scores(self, readings: Sequence[Reading]) -> None:
+        timed = defaultdict(list)
+        for reading in (each for each in readings if each.seconds and each.implementation):
+            timed[reading.benchmark, reading.implementation].append(reading)
+        for (benchmark, name), own in timed.items():
+            rank = -len(own), mean_seconds(own) or math.inf
+            self._best[benchmark][name] = min(rank, self._best[benchmark].get(name, rank))
+
     def goal(self) -> Goal:
         """Its workloads are those of the first configuration that runs the most of them."""
         chosen = {
-            benchmark: _tuned_implementation(own, self._everything.names[benchmark][0])
+            benchmark: _tuned_implementation(
+                own, self._everything.names[benchmark][0], self._best[benchmark]
+            )
             for benchmark, own in self._compared.items()
         }
         goal = replace(self._everything, implementations=chosen, working=frozenset(self._working))
@@ -116,7 +131,9 @@ class GoalChooser:
         )
 
 
-def _tuned_implementation(readings: Mapping[str, _Readings], baseline: str) -> str:
+def _tuned_implementation(
+    readings: Mapping[str, _Readings], baseline: str, best: Mapping[str, tuple[int, float]]
+) -> str:
     """The fastest candidate whose time the parameters move. If they move none, the baseline."""
     logs = {
         name: [np.log([r.seconds or math.nan for r in each]) for each in own.values()]
@@ -134,7 +151,7 @@ def _tuned_implementation(readings: Mapping[str, _Readings], baseline: str) -> s
     for pair in combinations(slight, 2):
         if _are_in_step(*(logs[name] for name in pair)):
             moved = [name for name in moved if name not in pair]
-    return min(moved, key=lambda name: (name == baseline, fmean(map(min, logs[name]))))
+    return min(moved, key=lambda name: (name == baseline, best[name][1]))
 
 
 def _are_in_step(one: Sequence[Floats], other: Sequence[Floats]) -> bool:

@@ -141,3 +141,13 @@ def test_a_gain_from_fewer_flop_has_no_star(cli, tmp_path):
     ]
     out = cli("show", file(tmp_path / "r.json", *states), "--baseline", "T=1").out
     assert "50% of the baseline's FLOP" in out and "faster *" not in out
+
+
+def test_the_candidate_is_scored_that_one_configuration_makes_fastest(cli, tmp_path):
+    even, uneven = (150, 100, 130), {1: (80, 200, 400), 2: (400, 220, 90)}
+    states = [
+        compared({"lib": 2e-4, "a": even[t] * 1e-6, "c": uneven[n][t] * 1e-6}, T=t + 1, N=n)
+        for t in range(3)
+        for n in uneven
+    ]
+    assert winner(cli, tmp_path, states) == 2

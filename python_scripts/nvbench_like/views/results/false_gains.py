@@ -15,10 +15,14 @@ def hidden_costs(
     launches = base.launch_seconds(metric), state.launch_seconds(metric)
     if warnings := dear_launch(metric, old, new, *launches):
         return warnings
-    later = [m for m in state.times if m not in base.times and m.startswith(f"{metric}#")]
-    if new + sum(each.value for m in later if "@" not in m and (each := state.paid(m))) > old:
+    if new + _later_execs(state, metric) > old + _later_execs(base, metric):
         return [StateWarning("hidden_cost", metric, "Its further execs take back the gain.")]
     return []
+
+
+def _later_execs(state: State, metric: str) -> float:
+    later = (m for m in state.times if m.startswith(f"{metric}#") and "@" not in m)
+    return sum(each.value for m in later if (each := state.paid(m)))
 
 
 def dear_launch(

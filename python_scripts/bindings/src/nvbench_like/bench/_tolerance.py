@@ -39,6 +39,8 @@ _NARROW = 1e-2
 halved when that is known."""
 _OWN_ERRORS = 4
 """A candidate's error may be this many times the baseline's."""
+_CRUDE, _OWN_ERRORS_IF_CRUDE = 0.01, 1.5
+"""A baseline with this mean relative error may have a bug, which must not excuse a worse one."""
 _NUDGES = 1.5
 """An element's error may be this many times what nudging the inputs does to it."""
 _LOOSEST = 0.5
@@ -115,6 +117,8 @@ class Tolerance:
         if self.knows_exact and _disagreement(rounds) > _DISAGREEMENT:
             self.knows_exact = False
             rounds = [self._round(each) for each in trials]
+        is_crude = self.knows_exact and _disagreement(rounds) > max(_CRUDE, precision.usual)
+        self._own_errors = _OWN_ERRORS_IF_CRUDE if is_crude else _OWN_ERRORS
         if self.knows_exact and not self._is_given and precision.usual >= _NARROW:
             self._relative /= 2
         self._least_surroundings = min(float(each.surroundings.min()) for each in rounds)
@@ -123,7 +127,7 @@ class Tolerance:
         self._strict_mean, self._effects = self._mean_limit, list[int | None]()
         if self.knows_exact and not self._is_given:
             own = max(_mean(each.own_error / each.scale) for each in rounds)
-            self._strict_mean = min(self._mean_limit, max(precision.mean, _OWN_ERRORS * own))
+            self._strict_mean = min(self._mean_limit, max(precision.mean, self._own_errors * own))
             if not type_name(trials[0].baseline).startswith("complex"):
                 self._effects = faint_effects(
                     rounds[0].output(trials[0]), _FAINT * self._mean_limit
@@ -168,7 +172,7 @@ class Tolerance:
 
     def _strict_limit(self, mean: float, now: _Round, nudged: Iterable[Any]) -> float:
         """Of the mean error: a few roundings, or more where the operation magnifies them."""
-        limit = max(self._strict_mean, _OWN_ERRORS * _mean(now.own_error / now.scale))
+        limit = max(self._strict_mean, self._own_errors * _mean(now.own_error / now.scale))
         if mean > limit and (other := next(iter(nudged), None)) is not None:
             return max(limit, _mean(_finite(_distance(as_double(other), now.baseline)) / now.scale))
         return limit
@@ -196,8 +200,8 @@ class Tolerance:
         if self._is_given:
             return self._relative, self._mean_limit
         own = now.own_error / now.scale
-        worst = min(_OWN_ERRORS * float(own.max()), _LOOSEST)
-        return max(self._relative, worst), max(self._mean_limit, _OWN_ERRORS * _mean(own))
+        worst = min(self._own_errors * float(own.max()), _LOOSEST)
+        return max(self._relative, worst), max(self._mean_limit, self._own_errors * _mean(own))
 
     def _round(self, answer: Answer) -> _Round:
         baseline = exact = as_double(answer.baseline)
