@@ -126,6 +126,8 @@ class _Candidate:
         known = filter(None, map(ask_git, self._labels or ["HEAD"]))
         self.tips = [measured_commit(here, commit.name) for commit in known]
         """The hashes of its `commit` labels, or else of HEAD."""
+        self._heads = {*self.tips, *(here.parents(self.tips[0])[1:] if self.tips else ())}
+        """With the head of a request, if that is merged."""
         # A tree with edits comes after HEAD, whose stored runs are then part of its past.
         is_edited = self.tips == [here.find("HEAD")] and here.has_edits()
         self._own_names = set() if is_edited else self._labels
@@ -137,6 +139,13 @@ class _Candidate:
         stored = self._db.execute(query, (branch.name,))
         copies = {commit for commit, digest in stored if digest in self._digests}
         own = [i for i, c in enumerate(branch.commits) if c.id in copies or self._is_at(c)]
+        last = branch.commits[own[-1]] if own else None
+        is_other = last and last.git_time and last.name not in self._heads
+        if last and is_other and self.tips and not self._labels:
+            raise InputError(
+                f"the history has this very result for {last.short_name}, so it is no run of HEAD. "
+                "Run the benchmark again, or check out that commit"
+            )
         return branch._replace(commits=branch.commits[: own[-1]]) if own else branch
 
     def _is_at(self, commit: StoredCommit) -> bool:

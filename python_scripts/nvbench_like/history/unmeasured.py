@@ -61,6 +61,7 @@ def unmeasured_states(
     for key, never_timed in waiting.items():
         status = newest_status.get(key, ABSENT)
         may_lack_gpu = status == "skipped" and never_timed.key.device.startswith(HOST)
+        may_lack_gpu = may_lack_gpu and passed[oldest_age[key]] > 0
         if status in (*FAILURES, "ok", VOID, NOT_RUN) or may_lack_gpu:
             yield UnmeasuredState(never_timed, status, passed[oldest_age[key]], oldest_age[key] + 1)
 

@@ -137,25 +137,26 @@ def _gaps(evidence: Evidence, drift: float, critical: Floats) -> tuple[Floats, .
     quickest = np.fmin.reduce(evidence.candidate)
     gap = quickest - np.fmax.reduce(evidence.baseline) - max(drift, 0)
     fewest = np.minimum(*(np.isfinite(side).sum(axis=0) for side in sides))
-    large = constants.LARGE_CHANGE
-    if not (is_apart := (fewest >= 2) & (gap > large)).any():
+    large, small = constants.LARGE_CHANGE, constants.LARGEST_DRIFT
+    if not (is_apart := (fewest >= 2) & (gap > np.where(fewest >= 3, small, large))).any():
         return np.zeros_like(gap), np.zeros_like(gap), np.zeros_like(gap)
     # Where the other series often spike, all runs of one may do so by chance.
     excess = np.vstack([side - np.fmin.reduce(side) for side in sides])
     if len(gap) >= constants.SMALL_SUITE_SIZE:  # A run that is slow as a whole has no spikes.
         excess -= np.fmin.reduce(excess, axis=1)[:, None]
-    spikes = (excess > large)[:, ~is_apart]
-    is_apart &= (spikes.sum() / max(spikes.size, 1)) ** fewest <= evidence.chance
+    others = excess[:, ~is_apart]
+    spikes = np.where(gap > large, (others > large).sum(), (others > small).sum())
+    is_apart &= (spikes / max(others.size, 1)) ** fewest <= evidence.chance
     own = noise.pooled(noise.run_to_run(evidence.baseline), evidence.known_noise)
     usual = noise.robust_sigma(np.sqrt(own.value))
     to_fail = critical * np.sqrt(2 * np.maximum(own.value, usual**2))
     to_doubt = constants.SPIKE_IN_SIGMAS * usual * (len(gap) >= constants.SMALL_SUITE_SIZE)
     # Nor does such a run put in doubt a series that stands out from the others.
     levelled = noise.run_to_run(excess[: len(evidence.baseline)]).value
-    others = max(float(np.median(gap)), 0) + constants.SPIKE_IN_SIGMAS * noise.robust_sigma(
+    shared = max(float(np.median(gap)), 0) + constants.SPIKE_IN_SIGMAS * noise.robust_sigma(
         levelled**0.5
     )
-    to_doubt = max(min(to_doubt, others), np.log1p(constants.SURE_RISE))
+    to_doubt = max(min(to_doubt, shared), np.log1p(constants.SURE_RISE))
     # Two spikes are seldom of one size.
     agree = np.fmax.reduce(evidence.candidate) - quickest < constants.HELD_WITHIN * gap
     is_repeated = (fewest >= 3) | (agree & (gap > np.log1p(constants.SURE_RISE)))

@@ -1,6 +1,7 @@
 """Compares runs that were made apart."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import median
 
@@ -52,6 +53,7 @@ def compare_runs(
     warnings = [*copied_runs(baseline), *copied_runs(candidate)]
     if _contents(baseline) == _contents(candidate):
         warnings.append(Note("same_measurements"))
+    stale = _stale_files(baseline, candidate)
     dof = (profile or Profile()).variances([s for s in series if not s.kind.is_secondary]).dof
     if profile and (unknown := int((dof == 0).sum())):
         warnings.append(Note.of("profile_lacks", count=unknown, total=len(dof)))
@@ -60,6 +62,7 @@ def compare_runs(
         sides=(_side_note(baseline), _side_note(candidate)),
         runs=(len(baseline), len(candidate)),
         has_profile=profile is not None,
+        same_code=Note.of("stale_files", files=stale) if stale else None,
     )
     return conclude(matches, series, judgement, policy, provenance, shifts)
 
@@ -157,6 +160,20 @@ def copied_runs(side: Sequence[SuiteRun]) -> Iterator[Note]:
     for position, suite_run in enumerate(files):
         if (first := contents.index(contents[position])) < position:
             yield Note.of("copied_run", copy=str(suite_run.path), original=str(files[first].path))
+
+
+def _stale_files(baseline: Sequence[SuiteRun], candidate: Sequence[SuiteRun]) -> list[str]:
+    """The candidate's copies of a baseline's file, as a benchmark that did not run leaves them."""
+    by_start = defaultdict(list)
+    for run in (run for each in baseline for run in each.runs if run.meta.time):
+        by_start[run.meta.time, run.meta.executable].append(run)
+    return [
+        str(run.path)
+        for each in candidate
+        for run in each.runs
+        for old in by_start.get((run.meta.time, run.meta.executable), ())
+        if old.benchmarks == run.benchmarks and old.path.resolve() != run.path.resolve()
+    ]
 
 
 def _contents(side: Sequence[SuiteRun]) -> list[object]:

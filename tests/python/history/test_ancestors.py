@@ -168,3 +168,12 @@ def test_a_branch_has_one_name_however_jobs_spell_it(history):
         history.add_at(f"c{number}", run(1 + number // 6), branch=branch)
     assert history.check("--branch", "main").code == 1
     assert history.check("--branch", "refs/heads/main").code == 1
+
+
+def test_mains_stored_result_is_no_run_of_a_later_commit(git_history, project):
+    run = Machine()
+    for commit in commit_many(project, 4):
+        git_history.add_at(commit, last := run(), branch="main")
+    assert git_history.compare(last) == 0
+    commit_many(project, 1, "Topic")
+    assert git_history.compare(last) == 2 and "no run of HEAD" in git_history.err

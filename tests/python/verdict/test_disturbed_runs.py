@@ -53,3 +53,23 @@ def test_one_slow_round_of_pytest_benchmark(cli, tmp_path, median, code):
         return write(tmp_path / name, {"machine_info": {}, "benchmarks": tests})
 
     assert cli("compare", result("old.json", 2e-3), result("new.json", median)).code == code
+
+
+@pytest.mark.parametrize("last", [1.09, 1.3, 2])
+def test_one_more_slow_run_keeps_a_small_rise_failing(cli, tmp_path, last):
+    run, some = Machine(5), np.arange(5) < 3
+    factors = [1] * 5 + [1.09] * 4 + [last]
+    files = [
+        write(tmp_path / f"{n}.json", run(np.where(some, f, 1))) for n, f in enumerate(factors)
+    ]
+    assert cli("compare", "--baseline", *files[:5], "--candidate", *files[5:]).code == 1
+
+
+def test_a_file_that_was_left_from_the_baseline_clears_nothing(cli, tmp_path):
+    run = Machine()
+    stale = run(executable="a", time="2040-01-01T00:00:00Z")
+    for side in "old", "new":
+        write(tmp_path / side / "a.json", stale)
+        write(tmp_path / side / "b.json", run(name="scan", executable="b"))
+    code, out, _ = cli("compare", tmp_path / "old", tmp_path / "new")
+    assert code == 3 and "a copy of the baseline's" in " ".join(out.split())

@@ -191,6 +191,10 @@ _WORDS: dict[str, str | Callable[..., str]] = {
         f"No stored run fits {counted(count, 'state')}: {difference}."
     ),
     "same_measurements": "Both sides hold the very same measurements. Is one a copy of the other?",
+    "stale_files": lambda files: (
+        f"The candidate's {some_names(files)} is a copy of the baseline's, so it says nothing of "
+        "the new code. Run that benchmark again."
+    ),
     "copied_run": (
         "{copy} holds the very same measurements as {original}, "
         "so the noise seems lower than it is."
