@@ -296,3 +296,28 @@ def test_a_baselines_bug_does_not_excuse_a_worse_one(python):
         )
         assert list(result.lost) == ["worse"], result
         """)
+
+
+def test_the_checks_calls_of_the_baseline_do_not_take_its_stalls(python):
+    python.check("""
+        import itertools
+        import numpy as np
+
+        def costing(cost):
+            calls = itertools.count()
+
+            def negate(x):
+                _kernels.launch_sleep(None, ctypes.c_double(cost(next(calls))))
+                return -x
+
+            return negate
+
+        for offset in range(3):
+            result = bench.compare(
+                costing(lambda n: 2e-3 if n % 6 == offset else 5e-5),
+                {"steady": costing(lambda n: 1.5e-4)},
+                inputs=lambda seed: np.arange(4) + seed % 1000,
+                max_time=0.2,
+            )
+            assert result.speedups["steady"].typical > 1, result
+        """)

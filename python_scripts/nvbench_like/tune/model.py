@@ -203,7 +203,7 @@ class Goal(Struct, frozen=True):
             reading
             for reading in (self._renamed(list(readings)) if self.names else readings)
             if all(reading.workload.get(name, value) == value for name, value in self.per.items())
-            and (not reading.implementation or self._is_tuned(reading))
+            and self._is_tuned(reading)
         ]
 
     def _renamed(self, readings: Sequence[Reading]) -> list[Reading]:
@@ -221,9 +221,11 @@ class Goal(Struct, frozen=True):
         tuned = self.implementations.get(reading.benchmark)
         if tuned in (None, reading.implementation):
             return True
-        return (
-            reading.is_void and (spelled(reading.workload), reading.implementation) in self.working
-        )
+        workload = spelled(reading.workload)
+        if reading.implementation:
+            return reading.is_void and (workload, reading.implementation) in self.working
+        # A plain `exec` in place of the comparison, such as a fallback, is not the tuned code.
+        return not (reading.seconds and (workload, tuned) in self.working)
 
     def counted(self, readings: Iterable[Reading]) -> list[Reading]:
         """One for each workload, in their order. None after a failure, or if one has no time."""

@@ -151,3 +151,10 @@ def test_the_candidate_is_scored_that_one_configuration_makes_fastest(cli, tmp_p
         for n in uneven
     ]
     assert winner(cli, tmp_path, states) == 2
+
+
+def test_a_plain_fallback_is_not_the_candidates_time(cli, tmp_path):
+    states = [
+        compared({"cub": 5e-5, "mine": seconds}, T=n) for n, seconds in [(1, 1e-4), (3, 8e-5)]
+    ]
+    assert winner(cli, tmp_path, [*states, state(5e-5, {"T": 2})]) == 3

@@ -2,6 +2,7 @@
 
 import itertools
 import operator
+import secrets
 import time
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -75,7 +76,9 @@ class Reference:
 
     def check(self, got: Snapshot, arguments: Arguments) -> str:
         """The fault of the answer `got` to `arguments`, which stay unchanged. Empty if none."""
-        want = run(self._baseline, copy_arguments(arguments))
+        # In a fixed pattern, these untimed calls could take every stall that the baseline has.
+        for _ in range(1 + secrets.randbits(1)):
+            want = run(self._baseline, copy_arguments(arguments))
         with np.errstate(all="ignore"):
             return self._fault(got, want, self._reruns(arguments))
 
