@@ -16,7 +16,7 @@ from nvbench_like.errors import InputError
 from nvbench_like.masking import quote_command
 from nvbench_like.programs.patterns import is_pattern
 from nvbench_like.repo.build import Build
-from nvbench_like.repo.changes import dirty_submodules, trailers
+from nvbench_like.repo.changes import dirty_submodules, trailers, with_edits
 from nvbench_like.repo.commands import (
     own_programs,
     own_variables,
@@ -73,6 +73,8 @@ def between(
     found, warnings = trailers(repository, TRAILER, base, head), []
     if found is None:
         warnings.append(Note.of("no_trailers", trailer=TRAILER, hint=repository.shallow_hint()))
+    if found and is_edited:  # An edit may take a change back.
+        found = trailers(repository, TRAILER, base, with_edits(repository, head))
     accepts = list(policy.accepts)
     for commit, subject, value, undone_by in found or ():
         if undone_by:

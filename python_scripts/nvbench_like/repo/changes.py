@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from nvbench_like.folders import scratch_folder
@@ -111,9 +112,19 @@ def without_change(repository: Repository, before: str, after: str, head: str) -
     with _undoing(repository, before, after, head) as (apart, apply):
         if apart.attempt(*apply).code:
             return None
-        author = "-c", "user.name=nvbench-like", "-c", "user.email=nvbench-like@invalid"
-        subject = f"{head[:10]} without {after[:10]}"
-        return apart.git(*author, "commit-tree", "-p", head, "-m", subject, apart.git("write-tree"))
+        return _commit_of_index(apart, head, f"{head[:10]} without {after[:10]}")
+
+
+def with_edits(repository: Repository, head: str) -> str:
+    """A new commit, on no branch: `head` with the working tree's edits of tracked files."""
+    with _own_index(repository, head) as (apart, _):
+        apart.attempt("add", "--update")
+        return _commit_of_index(apart, head, "Uncommitted edits")
+
+
+def _commit_of_index(apart: Repository, parent: str, subject: str) -> str:
+    author = "-c", "user.name=nvbench-like", "-c", "user.email=nvbench-like@invalid"
+    return apart.git(*author, "commit-tree", "-p", parent, "-m", subject, apart.git("write-tree"))
 
 
 def _has_change(repository: Repository, before: str, after: str, head: str, base: str) -> bool:
@@ -133,12 +144,19 @@ def _undoing(
     repository: Repository, before: str, after: str, commit: str
 ) -> Iterator[tuple[Repository, list[str]]]:
     """The repository with `commit` in an index of its own, and what undoes the change there."""
+    with _own_index(repository, commit) as (apart, folder):
+        apart.git("diff-tree", "-p", "--binary", f"--output={folder}/patch", after, before)
+        yield apart, ["apply", "--cached", "--whitespace=nowarn", f"{folder}/patch"]
+
+
+@contextmanager
+def _own_index(repository: Repository, commit: str) -> Iterator[tuple[Repository, Path]]:
+    """With the scratch folder that the index lies in."""
     with scratch_folder() as folder:
-        index, patch = f"GIT_INDEX_FILE={folder}/index", f"{folder}/patch"
+        index = f"GIT_INDEX_FILE={folder}/index"
         apart = Repository(repository.root, [*UNSET_GIT_ENV, *repository.environment, index])
         apart.git("read-tree", commit)
-        apart.git("diff-tree", "-p", "--binary", f"--output={patch}", after, before)
-        yield apart, ["apply", "--cached", "--whitespace=nowarn", patch]
+        yield apart, folder
 
 
 def touching_commits(

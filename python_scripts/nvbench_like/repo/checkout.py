@@ -108,6 +108,8 @@ class Checkout(NamedTuple):
                 objects.follow(
                     own, lambda step: replace(quiet, steps=[step]).attempt(self.root, "", variables)
                 )
+            else:
+                objects.link_again(self._sources(record))
             for folder in folders if is_renewed else ():
                 cmake.forget_configuration(folder)
             moved = time.time()

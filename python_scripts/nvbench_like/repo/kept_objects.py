@@ -71,6 +71,13 @@ class KeptObjects:
         touch_misled(self._root, self._earlier, self._links)
         touch_embedding(self._root)
 
+    def link_again(self, sources: Collection[str]) -> None:
+        """For unchanged sources. No build tool notices that a library from outside has changed."""
+        paths = {self._root / path for path in sources}
+        for file in [each for each in _leftovers(self._root) if each not in paths]:
+            if is_compiled(file):
+                file.unlink()
+
     def _keep_dates(self, before: Mapping[Path, tuple[str, os.stat_result]], since: float) -> None:
         if before:
             self.check_dates(since)

@@ -393,6 +393,17 @@ def test_what_a_build_makes_only_once_follows_its_commit(built_with):
     assert [file.name for file in built.glob("*.table")] == ["later.table"]
 
 
+def test_a_job_that_is_repeated_links_an_outside_library_again(project, tmp_path):
+    makefile = f"cost.so: cost.c\n\tcc -shared -o cost.so cost.c {tmp_path}/outside.o\n"
+    project.commit("Link", files={"Makefile": makefile})
+    for name in "earlier", "later":
+        (tmp_path / "outside.c").write_text(f"int {name};")
+        subprocess.run(["cc", "-c", "outside.c"], cwd=tmp_path, check=True)
+        build = Build.in_shell("make", print)
+        with built_against(Repository.around(project.root), "HEAD", build) as trees:
+            assert all(name.encode() in (root / "cost.so").read_bytes() for root in trees.roots)
+
+
 def test_a_generated_file_follows_an_input_that_depends_leaves_out(built_with):
     more = """add_custom_command(OUTPUT "a b" COMMAND cp ${CMAKE_SOURCE_DIR}/input "a b" VERBATIM)
     add_custom_target(generate ALL DEPENDS "a b")

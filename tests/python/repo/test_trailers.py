@@ -75,3 +75,13 @@ def test_a_squash_does_not_revive_the_waiver_of_an_earlier_squash(against, proje
         project.git("merge", "-q", "--squash", "topic")
         project.git("commit", "-q", "--no-edit")
         assert against("HEAD~").code == code
+
+
+def test_a_waiver_ends_with_an_uncommitted_revert(against, project):
+    project.commit("Split", "A + B", include='#include "a.h"\n#include "b.h"')
+    base = project.commit("Add", files={"a.h": "#define A 100\n", "b.h": "#define B 0\n"})
+    project.commit(f"Check\n\n{WAIVER}", files={"a.h": "#define A 200\n"})
+    (project.root / "b.h").write_text("#define B 50\n")
+    assert against(base).code == 0
+    (project.root / "a.h").write_text("#define A 100\n")
+    assert against(base).code == 1
