@@ -66,6 +66,12 @@ def add_runs(
         folders = {run.path.parent: last + number for number, run in enumerate(runs, 1)}
         added = [_add(db, *place, root, folders[place[0].path.parent]) for place in places]
         _refuse_unlike_twins(added)
+        for each in added if commit is None else ():
+            if each.is_new and each.copy_of and "commit" not in each.run.meta.labels:
+                raise InputError(
+                    f"{each.run.path} has the very times of commit {each.copy_of[:10]}, so it is "
+                    "no run of HEAD. Run the benchmark again, or give --commit"
+                )
         join_main_branch(db)
         link_parents(db)
         return added

@@ -132,6 +132,8 @@ class _Candidate:
         is_edited = self.tips == [here.find("HEAD")] and here.has_edits()
         self._own_names = set() if is_edited else self._labels
         self._own_hashes = [] if is_edited else self.tips
+        if is_edited and (merging := here.find("MERGE_HEAD")):  # The tree has its changes already.
+            self.tips = [*self.tips, merging]
 
     def before(self, branch: Branch) -> Branch:
         """Ends the branch before the candidate's own commit, so that a retry is judged alike."""

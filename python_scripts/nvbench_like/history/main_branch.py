@@ -52,6 +52,10 @@ def measured_commit(here: Repository, labelled: str) -> str:
 
 def pull_request_of(here: Repository, commit: str) -> str:
     """Such as `refs/pull/7/merge`, if this job is for a pull request that ends in that commit."""
+    if (number := os.environ.get("CI_MERGE_REQUEST_IID")) and commit == os.environ.get(
+        "CI_COMMIT_SHA"
+    ):
+        return f"{PULL_REQUESTS}{number}/head"
     merge = _pull_request_merge(here)
     return os.environ["GITHUB_REF"] if commit in merge[::2] else ""
 

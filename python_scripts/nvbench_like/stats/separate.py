@@ -103,7 +103,12 @@ def judge_separate(evidence: Evidence) -> SuiteJudgement:
 
     signal = evidence.signal(change, drift, error, dof, critical * error_in_suite / error)
     largest_spike = np.zeros(len(change)) + evidence.known_spike
-    shift_fails = len(change) >= constants.SHIFT_SUITE_SIZE and shift > drift_limit
+    # A run that is slower still widens the drift, but is no reason to doubt the others.
+    least_shift = np.median(np.fmin.reduce(candidate) - np.fmax.reduce(baseline))
+    is_shifted = shift > drift_limit or least_shift > evidence.drift_limit + np.log1p(
+        constants.SURE_RISE
+    )
+    shift_fails = len(change) >= constants.SHIFT_SUITE_SIZE and bool(is_shifted)
     limit = constants.ONE_RUN_CRITICAL * np.sqrt(unrepeated.cautious)
     gaps = _gaps(evidence, drift, critical)
     # One slow repetition widens the interval, as one slow run would.

@@ -17,3 +17,11 @@ def test_a_run_is_heads_only_while_no_source_has_edits(cli, project):
     write(project.root / "r.json", sweep([1e-3]) | labelled(project.git("rev-parse", "HEAD")))
     assert cli(*add).code == 2
     assert cli(*add, "--commit", "HEAD").code == 0
+
+
+def test_an_earlier_commits_result_is_not_stored_as_heads(cli, project, tmp_path):
+    add = "history", "add", write(tmp_path / "r.json", sweep([1e-3])), "--db", tmp_path / "h.db"
+    assert cli(*add).code == 0
+    project.commit("Slow down", 200)
+    code, _, err = cli(*add)
+    assert code == 2 and "no run of HEAD" in err

@@ -350,7 +350,7 @@ def test_shallow_clones_are_ordered_by_time(cli, git, result, tmp_path, monkeypa
         hashes.append(git("rev-parse", "HEAD"))
     for day in (2, 1):
         monkeypatch.chdir(tmp_path / f"clone{day}")
-        cli("history", "add", result, "--db", tmp_path / "history.db")
+        cli("history", "add", result, "--db", tmp_path / "history.db", "--commit", "HEAD")
     assert commits(tmp_path / "history.db") == [hashes]
 
 

@@ -218,3 +218,22 @@ def test_a_topic_that_is_checked_out_is_not_stored_as_main(pull):
     pull.history.add_at(pull.commit("topic"), pull.run(2), branch="main")
     pull.commit("topic")
     assert pull.history.compare(pull.run(2)) == 1
+
+
+def test_an_uncommitted_merge_of_main_meets_todays_main(pull):
+    pull.start("main")
+    for number in range(3):
+        pull.history.add_at(pull.origin.commit("Gain", 50 - number), pull.run(0.5), branch="main")
+    pull.commit("topic")
+    pull.origin.git("merge", "-q", "--no-commit", "main")
+    assert pull.history.compare(pull.run(1)) == 1
+
+
+def test_a_request_on_gitlab_is_not_stored_as_main(pull, monkeypatch):
+    pull.start("main")
+    monkeypatch.setenv("CI_MERGE_REQUEST_IID", "7")
+    for _ in range(2):
+        monkeypatch.setenv("CI_COMMIT_SHA", head := pull.commit("topic"))
+        pull.origin.git("checkout", "-q", "--detach")
+        assert pull.history.compare(pull.run(2)) == 1
+        pull.history.add_at(head, pull.run(2), branch="main")

@@ -73,3 +73,23 @@ def test_a_file_that_was_left_from_the_baseline_clears_nothing(cli, tmp_path):
         write(tmp_path / side / "b.json", run(name="scan", executable="b"))
     code, out, _ = cli("compare", tmp_path / "old", tmp_path / "new")
     assert code == 3 and "a copy of the baseline's" in " ".join(out.split())
+
+
+def test_a_still_slower_run_of_the_whole_suite_keeps_it_failing(cli, tmp_path):
+    run = Machine(24)
+    files = [write(tmp_path / f"{n}.json", run(each)) for n, each in enumerate([1, 1, 1.5, 2.5])]
+    assert cli("compare", "--baseline", *files[:2], "--candidate", *files[2:]).code == 1
+
+
+def test_a_rise_that_a_rule_allows_is_no_noise_of_other_benchmarks(cli, tmp_path):
+    def result(name, sort, scan):
+        content = Machine(20)(sort, name="sort")
+        content["benchmarks"] += Machine(12)(np.where(np.arange(12), 1, scan), name="scan")[
+            "benchmarks"
+        ]
+        return write(tmp_path / name, content)
+
+    (rules := tmp_path / "rules.toml").write_text('[[rule]]\nbenchmark = "sort"\nthreshold = 60\n')
+    for scan, code in (1, 0), (1.5, 1):
+        files = result("old.json", 1, 1), result("new.json", 1.4, scan)
+        assert cli("compare", *files, "--thresholds", rules).code == code
