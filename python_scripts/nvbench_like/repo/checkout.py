@@ -99,6 +99,8 @@ class Checkout(NamedTuple):
             variables = own_variables(self.repository, self.root, build.steps)
             record.edited = last.edited if last else []
             is_renewed = is_changed or bool(last and last.job != record.job)
+            if not is_changed:
+                objects.link_again(self._sources(record))
             if is_renewed:
                 objects.prepare(tracked_paths(self._tree) if folders else ())
             if is_changed:
@@ -108,8 +110,6 @@ class Checkout(NamedTuple):
                 objects.follow(
                     own, lambda step: replace(quiet, steps=[step]).attempt(self.root, "", variables)
                 )
-            else:
-                objects.link_again(self._sources(record))
             for folder in folders if is_renewed else ():
                 cmake.forget_configuration(folder)
             moved = time.time()
@@ -130,7 +130,9 @@ class Checkout(NamedTuple):
         objects.check_outside(last.outside if last else {})
         if is_changed:
             objects.check_dates(moved)
-        if is_unconfigured or objects.are_stale or (failure and objects.lack_files):
+        # The same sources must give the same files, such as a library that is unpacked only once.
+        is_incomplete = (failure or not is_changed) and objects.lack_files
+        if is_unconfigured or objects.are_stale or is_incomplete:
             self.remove()
             self.build(sources, build, side, programs)
             return

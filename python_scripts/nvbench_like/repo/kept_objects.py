@@ -74,9 +74,10 @@ class KeptObjects:
     def link_again(self, sources: Collection[str]) -> None:
         """For unchanged sources. No build tool notices that a library from outside has changed."""
         paths = {self._root / path for path in sources}
-        for file in [each for each in _leftovers(self._root) if each not in paths]:
-            if is_compiled(file):
-                file.unlink()
+        files = (each for each in _leftovers(self._root) if each not in paths)
+        self._removed = [file for file in files if is_compiled(file)]
+        for file in self._removed:
+            file.unlink()
 
     def _keep_dates(self, before: Mapping[Path, tuple[str, os.stat_result]], since: float) -> None:
         if before:

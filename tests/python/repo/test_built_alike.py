@@ -404,6 +404,14 @@ def test_a_job_that_is_repeated_links_an_outside_library_again(project, tmp_path
             assert all(name.encode() in (root / "cost.so").read_bytes() for root in trees.roots)
 
 
+def test_a_job_that_is_repeated_has_a_library_that_its_build_fetches_once(project):
+    command = "test -d dep || { mkdir dep; cp /bin/true dep/k.so; touch dep/k.h; }"
+    for _ in range(2):
+        build = Build.in_shell(command, print)
+        with built_against(Repository.around(project.root), "HEAD", build) as trees:
+            assert all((root / "dep/k.so").exists() for root in trees.roots)
+
+
 def test_a_generated_file_follows_an_input_that_depends_leaves_out(built_with):
     more = """add_custom_command(OUTPUT "a b" COMMAND cp ${CMAKE_SOURCE_DIR}/input "a b" VERBATIM)
     add_custom_target(generate ALL DEPENDS "a b")
