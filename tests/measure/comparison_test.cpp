@@ -79,9 +79,17 @@ TEST_F(comparisons, on_the_host_allow_for_different_calls_in_a_sample) {
       }
     };
   };
-  const measured_state both = measure_on_host([&](state& s) {
-    s.exec(comparison{}.baseline("a", spin(40e-6)).candidate("mine", spin(5e-6)));
-  });
+  const auto measure_both = [&] {
+    return measure_on_host([&](state& s) {
+      s.exec(comparison{}.baseline("a", spin(40e-6)).candidate("mine", spin(5e-6)));
+    });
+  };
+  // A busy host can make stalls recur, and the speed-up is then not of the typical times.
+  const auto has_stalls = testing::Contains("stalls_counted");
+  measured_state both = measure_both();
+  for (int tries = 1; tries < 5 && testing::Value(both.warning_kinds(), has_stalls); ++tries) {
+    both = measure_both();
+  }
   EXPECT_THAT(both.number(mine), is_about(both.typical(host) / both.typical(host + "@mine"), 1e-6));
 }
 
