@@ -21,7 +21,7 @@ from nvbench_like.results.on_disk import file_hash
 
 _KEPT_FILE = re.compile(r".*\.(o|d|gch|pch)|\.git|\.ninja_(deps|log)|CMakeCache\.txt")
 _KEPT_FOLDER = re.compile(r"CMakeFiles|_deps")
-_MARK_OF_A_KEPT_FOLDER = re.compile(r".*-stamp|pyvenv\.cfg|conda-meta|CACHEDIR\.TAG")
+_MARK_OF_A_KEPT_FOLDER = re.compile(r".*-stamp/|pyvenv\.cfg|conda-meta/|CACHEDIR\.TAG")
 """CMake's external projects, environments and caches follow their versions by themselves."""
 
 
@@ -107,7 +107,8 @@ class KeptObjects:
 def _leftovers(root: Path) -> Iterator[Path]:
     """All files and links that are not known to be safe to keep. The sources are among them."""
     for at, folders, names in os.walk(root):
-        if Path(at) != root and any(map(_MARK_OF_A_KEPT_FOLDER.fullmatch, (*folders, *names))):
+        entries = (*(f"{name}/" for name in folders), *names)
+        if Path(at) != root and any(map(_MARK_OF_A_KEPT_FOLDER.fullmatch, entries)):
             folders.clear()
             continue
         links = [name for name in folders if Path(at, name).is_symlink()]

@@ -385,6 +385,7 @@ def test_what_a_build_makes_only_once_follows_its_commit(built_with):
       execute_process(COMMAND git init -q ${{CMAKE_BINARY_DIR}}/dep)
       file(WRITE ${{CMAKE_BINARY_DIR}}/dep/k.h "int {0};")
       file(WRITE ${{CMAKE_BINARY_DIR}}/{0}.table "")
+      file(WRITE ${{CMAKE_BINARY_DIR}}/tables-stamp "")
     endif()
     target_include_directories(cost PRIVATE ${{CMAKE_BINARY_DIR}})"""
     for version in "earlier", "later":
