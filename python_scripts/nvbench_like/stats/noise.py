@@ -33,10 +33,6 @@ class Variance(NamedTuple):
     value: Floats
     dof: Floats
 
-    @classmethod
-    def unknown(cls, count: int) -> "Variance":
-        return cls(np.zeros(count), np.zeros(count))
-
 
 def column_means(scores: Floats) -> Floats:
     """NaN for a column without values."""

@@ -13,13 +13,16 @@ from nvbench_like.stats import (
     STALL,
     VALUE,
     Evidence,
+    Floats,
+    Integers,
     Judgement,
+    Mask,
     Variance,
     alarm_chances,
     judge_history,
     judge_separate,
 )
-from nvbench_like.stats.constants import NEW_STALL_FACTOR
+from nvbench_like.stats.constants import NEW_STALL_FACTOR, SURE_RISE
 from nvbench_like.stats.stalls import has_lone_slow_call
 from nvbench_like.verdict import tables
 from nvbench_like.verdict.collecting import collect_series
@@ -77,9 +80,8 @@ def judge_series(
     usable = np.isfinite(baseline).any(axis=0) & np.isfinite(candidate).any(axis=0)
     threshold, group = tables.thresholds(series), tables.groups(series)
     chances = alarm_chances(series[at].kind for at in np.flatnonzero(usable).tolist())
-    judgement, shifts = Judgement.undecided(len(series)), []
-    for number in np.unique(group[usable]):
-        own = np.flatnonzero(usable & (group == number))
+    judgement, shifts = Judgement.undecided(len(series)), list[Shift]()
+    for own, is_part in _to_judge(series, np.asarray(usable), group, threshold):
         first, earlier = series[own[0]], baseline[:, own]
         evidence = Evidence(
             earlier[np.isfinite(earlier).any(axis=1)],
@@ -96,9 +98,24 @@ def judge_series(
         )
         judged = judge_history(evidence) if is_history else judge_separate(evidence)
         judgement.assign(own, judged.judgement)
-        if first.tells_of_suite:
+        if first.tells_of_suite and (not is_part or judged.shift_fails > shifts[-1].fails):
             shifts.append(suite_shift(first, judged.shift, len(own), judged.shift_fails))
     return judgement, shifts
+
+
+def _to_judge(
+    series: Sequence[Series], usable: Mask, group: Integers, threshold: Floats
+) -> Iterator[tuple[Integers, bool]]:
+    """Each group, and then again the part of it that no lenient rule covers, which the flag tells.
+
+    A large change that such a rule allows is no noise of the others.
+    """
+    for number in np.unique(group[usable]):
+        own = np.flatnonzero(usable & (group == number))
+        yield own, False
+        strict = own[threshold[own] <= SURE_RISE]
+        if 0 < len(strict) < len(own) and not series[own[0]].kind.is_secondary:
+            yield strict, True
 
 
 def _is_one_slow_call(series: Series) -> bool:

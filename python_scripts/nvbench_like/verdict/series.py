@@ -8,7 +8,6 @@ from msgspec import Struct
 
 from nvbench_like.results import BATCH, COLD, SUSTAINED, State, metric_kind, parse_metric, tags
 from nvbench_like.stats import LAUNCH_COST, VALUE, SeriesKind
-from nvbench_like.stats.constants import SURE_RISE
 from nvbench_like.verdict.loads import LoadEffect
 from nvbench_like.verdict.model import Match, Measurement
 
@@ -26,14 +25,9 @@ class Series(Struct, frozen=True):
     higher_is_better: bool = False
 
     @property
-    def group(self) -> tuple[str, str, SeriesKind, bool, bool]:
-        """Series of one group drift together, and have like noise.
-
-        A large change that a rule allows is no noise of the series that it does not cover.
-        """
-        is_lenient = not self.kind.is_secondary and self.threshold > SURE_RISE
-        device, kind = self.match.place.device, metric_kind(self.metric)
-        return device, kind, self.kind, any(self.load), is_lenient
+    def group(self) -> tuple[str, str, SeriesKind, bool]:
+        """Series of one group drift together, and have like noise."""
+        return self.match.place.device, metric_kind(self.metric), self.kind, any(self.load)
 
     @property
     def tells_of_suite(self) -> bool:

@@ -93,3 +93,14 @@ def test_a_rise_that_a_rule_allows_is_no_noise_of_other_benchmarks(cli, tmp_path
     for scan, code in (1, 0), (1.5, 1):
         files = result("old.json", 1, 1), result("new.json", 1.4, scan)
         assert cli("compare", *files, "--thresholds", rules).code == code
+
+
+def test_states_with_a_lenient_rule_still_count_towards_a_suite(cli, tmp_path):
+    def result(name, factor):
+        content = Machine(3)(factor, name="sort")
+        content["benchmarks"] += Machine(7)(factor, name="scan")["benchmarks"]
+        return write(tmp_path / name, content)
+
+    (rules := tmp_path / "rules.toml").write_text('[[rule]]\nbenchmark = "sort"\nthreshold = 60\n')
+    files = result("old.json", 1), result("new.json", 1.06)
+    assert cli("compare", *files, "--thresholds", rules).code == 1
